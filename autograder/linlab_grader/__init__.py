@@ -1,0 +1,1 @@
+"""The judge, the runner, the gradebook and the command line."""
