@@ -1,1 +1,75 @@
 """Linear regression, one topic a module."""
+
+from .bases import fourier_basis, gaussian_basis, polynomial_basis, sigmoid_basis
+from .capstone import fit_predict
+from .cross_validation import (
+    kfold_indices,
+    ridge_cv_costs,
+    ridge_loo_costs,
+    select_average,
+    select_minmax,
+)
+from .descent import cost_gradient, gradient_descent, gradient_step, numerical_gradient
+from .direct import fit_line, fit_linear, least_squares, normal_equations
+from .generalization import bias_variance, degree_costs, learning_curve, train_test_split
+from .kernels import gaussian_kernel, kernel_predict, kernel_ridge, polynomial_kernel
+from .lasso import fit_lasso, lasso_max_lambda, lasso_step, lq_penalty, soft_threshold
+from .learning_rates import best_learning_rate, max_learning_rate, sgd
+from .model import absolute_error, add_bias_column, cost, predict, r_squared, rmse, squared_error
+from .ridge import fit_ridge, l2_penalty, ridge_cost, ridge_gradient, ridge_solution
+from .scaling import standardize, whiten
+from .vectorization import cost_surface, predict_many, squared_distances
+
+__all__ = [
+    "absolute_error",
+    "add_bias_column",
+    "best_learning_rate",
+    "bias_variance",
+    "cost",
+    "cost_gradient",
+    "cost_surface",
+    "degree_costs",
+    "fit_lasso",
+    "fit_line",
+    "fit_linear",
+    "fit_predict",
+    "fit_ridge",
+    "fourier_basis",
+    "gaussian_basis",
+    "gaussian_kernel",
+    "gradient_descent",
+    "gradient_step",
+    "kernel_predict",
+    "kernel_ridge",
+    "kfold_indices",
+    "l2_penalty",
+    "lasso_max_lambda",
+    "lasso_step",
+    "learning_curve",
+    "least_squares",
+    "lq_penalty",
+    "max_learning_rate",
+    "normal_equations",
+    "numerical_gradient",
+    "polynomial_basis",
+    "polynomial_kernel",
+    "predict",
+    "predict_many",
+    "r_squared",
+    "ridge_cost",
+    "ridge_cv_costs",
+    "ridge_gradient",
+    "ridge_loo_costs",
+    "ridge_solution",
+    "rmse",
+    "select_average",
+    "select_minmax",
+    "sgd",
+    "sigmoid_basis",
+    "soft_threshold",
+    "squared_distances",
+    "squared_error",
+    "standardize",
+    "train_test_split",
+    "whiten",
+]

@@ -1,0 +1,96 @@
+"""The few things that the array API leaves to us: whose array this is, and how to make its like."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeAlias
+
+import array_api_compat
+import numpy as np
+
+Array: TypeAlias = Any
+"""An array of NumPy, CuPy, PyTorch or any other library that follows the array API."""
+
+Scalar: TypeAlias = Any
+"""A Python number, or an array with no axes."""
+
+
+def namespace(array: Array) -> Any:
+    """The module of functions, by custom called `xp`, that work on this array."""
+    if isinstance(array, np.ndarray | np.generic):
+        return np  # follows the standard by itself, without the cost of a wrapper
+    return array_api_compat.array_namespace(array)
+
+
+def is_array(value: object) -> bool:
+    """Whether this is an array with a library and a device: not a list, a number or a table."""
+    if isinstance(value, np.ndarray):
+        return True
+    if isinstance(value, np.generic | float | int | list | tuple):
+        return False
+    return array_api_compat.is_array_api_obj(value)
+
+
+def device(array: Array) -> Any:
+    return array_api_compat.device(array)
+
+
+def zeros(shape: int | tuple[int, ...], like: Array) -> Array:
+    return namespace(like).zeros(shape, dtype=like.dtype, device=device(like))
+
+
+def ones(shape: int | tuple[int, ...], like: Array) -> Array:
+    return namespace(like).ones(shape, dtype=like.dtype, device=device(like))
+
+
+def eye(n: int, like: Array) -> Array:
+    return namespace(like).eye(n, dtype=like.dtype, device=device(like))
+
+
+def floats(values: Any, like: Array) -> Array:
+    """The values with the library, device and dtype of `like`."""
+    return namespace(like).asarray(values, dtype=like.dtype, device=device(like))
+
+
+def indices(values: Any, like: Array) -> Array:
+    """The whole numbers as an index array, with the library and device of `like`."""
+    xp = namespace(like)
+    return xp.asarray(values, dtype=xp.int64, device=device(like))
+
+
+def to_numpy(array: Array) -> np.ndarray:
+    """The array in main memory. For bookkeeping and small matrices, never for the data."""
+    if not is_array(array) or isinstance(array, np.ndarray):
+        return np.asarray(array)
+    if array_api_compat.is_torch_array(array):
+        return array.detach().cpu().numpy()
+    if array_api_compat.is_cupy_array(array):
+        return array.get()
+    # The standard has no name for main memory, but the default device of the rest is there.
+    xp = namespace(array)
+    return np.from_dlpack(xp.asarray(array, device=device(xp.zeros(1)), copy=True))
+
+
+def take_rows(array: Array, rows: Any) -> Array:
+    """array[rows], where the row numbers may be a list or a NumPy array."""
+    return namespace(array).take(array, indices(rows, like=array), axis=0)
+
+
+def slices(n: int, size: int) -> Iterator[slice]:
+    """range(n) in consecutive pieces of `size`. The last may be shorter."""
+    return (slice(start, min(start + size, n)) for start in range(0, n, size))
+
+
+def stack(arrays: Iterable[Array], axis: int = 0) -> Array:
+    arrays = list(arrays)
+    return namespace(arrays[0]).stack(arrays, axis=axis)
+
+
+def epsilon(array: Array) -> float:
+    """The gap between 1 and the next number of the array's dtype."""
+    return float(namespace(array).finfo(array.dtype).eps)
+
+
+def all_finite(array: Array) -> bool:
+    if isinstance(array, np.ndarray):
+        return bool(np.isfinite(array).all())
+    xp = namespace(array)
+    return bool(xp.all(xp.isfinite(array)))

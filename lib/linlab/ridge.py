@@ -1,0 +1,46 @@
+"""Ridge regression: least squares that also pays for large weights (lesson 08)."""
+
+from ._arrays import Array, Scalar, namespace
+from ._checks import checked
+from .descent import cost_gradient
+from .linalg.solve import solve_least_squares
+from .model import cost
+
+
+@checked()
+def l2_penalty(w: Array) -> Scalar:
+    """R = ½‖w‖². w is (D,)."""
+    xp = namespace(w)
+    return xp.sum(w**2) / 2
+
+
+@checked()
+def ridge_cost(X: Array, t: Array, w: Array, b: Scalar, lam: float) -> Scalar:
+    """J + λ·½‖w‖². X is (N, D), t is (N,) and w is (D,)."""
+    return cost(X, t, w, b) + lam * l2_penalty(w)
+
+
+@checked()
+def ridge_gradient(X: Array, t: Array, w: Array, b: Scalar, lam: float) -> tuple[Array, Scalar]:
+    """(∂J/∂w + λw, ∂J/∂b): the bias is not penalised. X is (N, D), t is (N,) and w is (D,)."""
+    dw, db = cost_gradient(X, t, w, b)
+    return dw + lam * w, db
+
+
+@checked()
+def ridge_solution(X: Array, t: Array, lam: float) -> Array:
+    """w = (XᵀX + λN·I)⁻¹Xᵀt, with every column penalised alike.
+
+    X is (N, D), t is (N,) and w is (D,). λ = 0 gives `least_squares`.
+    """
+    w, _ = solve_least_squares(X, t, ridge=lam * X.shape[0], bias=False)
+    return w
+
+
+@checked()
+def fit_ridge(X: Array, t: Array, lam: float) -> tuple[Array, Scalar]:
+    """The (w, b) that minimises J + λ·½‖w‖²: `ridge_solution` on centred data, then b = t̄ − x̄·w.
+
+    X is (N, D), t is (N,) and w is (D,). λ = 0 gives `fit_linear`.
+    """
+    return solve_least_squares(X, t, ridge=lam * X.shape[0], bias=True)
