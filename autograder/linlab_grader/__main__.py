@@ -1,0 +1,5 @@
+import sys
+
+from linlab_grader.cli import main
+
+sys.exit(main())

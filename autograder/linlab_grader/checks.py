@@ -1,0 +1,163 @@
+"""The vocabulary of a lesson's checks.py: exercises, groups of inputs and known mistakes."""
+
+import hashlib
+import inspect
+import runpy
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from linlab_grader.errors import CourseError
+from linlab_kit.marking import sheet
+from linlab_kit.marking.arguments import Formula, Rng, build
+from linlab_kit.marking.calling import call
+from linlab_kit.marking.loops import MIN_ROWS
+from linlab_kit.marking.plain import snapshot
+from linlab_kit.marking.rules import RULES
+
+__all__ = ["MIN_ROWS", "Exercise", "Formula", "Inputs", "Rng"]
+
+VISIBLE_SEED = "visible"
+
+Function = Callable[..., Any]
+
+
+class Inputs:
+    """One case's arguments, where it needs more than its group's settings.
+
+    `expected` replaces the reference's result, for a rule that needs something else.
+    """
+
+    def __init__(
+        self, *args: Any, expected: Any = None, rtol: float | None = None, atol: float | None = None
+    ) -> None:
+        self.args, self.expected, self.rtol, self.atol = args, expected, rtol, atol
+
+
+Draw = Callable[[np.random.Generator], Iterable[tuple[Any, ...] | Inputs]]
+
+
+@dataclass(frozen=True)
+class _Group:
+    name: str
+    points: float
+    draw: Draw
+    rtol: float
+    atol: float
+    rule: str
+    no_loops: bool
+
+
+@dataclass(frozen=True)
+class Mistake:
+    id: str
+    hint: str
+    function: Function
+
+
+class Exercise:
+    """How the student's function with the name of `reference` is marked."""
+
+    def __init__(self, reference: Function) -> None:
+        self.reference = reference
+        self.name: str = reference.__name__
+        self.mistakes: list[Mistake] = []
+        self._groups: list[_Group] = []
+
+    def group(
+        self,
+        name: str,
+        points: float,
+        *,
+        rtol: float = 1e-6,
+        atol: float = 1e-10,
+        rule: str = "same_values",
+        no_loops: bool = False,
+    ) -> Callable[[Draw], Draw]:
+        """Add a generator of argument tuples. The points need every one of its cases to pass."""
+        if rule not in RULES:
+            raise CourseError(f"{self.name}: there is no rule {rule!r}. Choose from {list(RULES)}.")
+        if any(group.name == name for group in self._groups):
+            raise CourseError(f"{self.name} has two groups named {name!r}.")
+
+        def add(draw: Draw) -> Draw:
+            self._groups.append(_Group(name, points, draw, rtol, atol, rule, no_loops))
+            return draw
+
+        return add
+
+    def mistake(self, id: str, hint: str) -> Callable[[Function], Function]:
+        """Add a wrong function, and the hint for a student whose answer acts like it."""
+
+        def add(function: Function) -> Function:
+            self.mistakes.append(Mistake(id, hint, function))
+            return function
+
+        return add
+
+    def record(self, seed: str) -> sheet.Sheet:
+        """Draw the cases for `seed`, with what the reference and each mistake return."""
+        if not self._groups:
+            raise CourseError(f"{self.name} has no group of inputs.")
+        return sheet.Sheet(
+            self.name,
+            list(inspect.signature(self.reference).parameters),
+            [self._record_group(group, seed) for group in self._groups],
+            {mistake.id: mistake.hint for mistake in self.mistakes},
+        )
+
+    def _record_group(self, group: _Group, seed: str) -> sheet.Group:
+        # A seed for each group: correcting one leaves the others' cases as they were.
+        digest = hashlib.sha256(f"{seed}/{self.name}/{group.name}".encode()).digest()
+        drawn = group.draw(np.random.default_rng(int.from_bytes(digest)))
+        cases = [
+            self._record_case(group, i if isinstance(i, Inputs) else Inputs(*i)) for i in drawn
+        ]
+        if not cases:
+            raise CourseError(f"{self.name}: the group {group.name!r} yields no case.")
+        return sheet.Group(group.name, group.points, cases, group.no_loops)
+
+    def _record_case(self, group: _Group, inputs: Inputs) -> sheet.Case:
+        args = tuple(map(_frozen, inputs.args))
+        expected = inputs.expected
+        if expected is None:
+            with np.errstate(all="ignore"):
+                expected = snapshot(self.reference(*build(args)))
+        outcomes = {mistake.id: call(mistake.function, args) for mistake in self.mistakes}
+        return sheet.Case(
+            args,
+            expected,
+            group.rtol if inputs.rtol is None else inputs.rtol,
+            group.atol if inputs.atol is None else inputs.atol,
+            group.rule,
+            {id: outcome.value for id, outcome in outcomes.items() if not outcome.error},
+        )
+
+
+def _frozen(argument: Any) -> Any:
+    """The argument as a student will get it: NumPy's scalars become Python's."""
+    return argument if isinstance(argument, Rng | Formula) else snapshot(argument)
+
+
+def load_exercises(path: Path) -> list[Exercise]:
+    """The exercises that a checks.py defines, in its order."""
+    try:
+        names = runpy.run_path(str(path))
+    except Exception as error:
+        raise CourseError(f"{path} does not load: {error!r}") from error
+    return list(dict.fromkeys(value for value in names.values() if isinstance(value, Exercise)))
+
+
+def record_all(exercises: list[Exercise], seed: str) -> list[sheet.Sheet]:
+    sheets = []
+    for exercise in exercises:
+        try:
+            sheets.append(exercise.record(seed))
+        except CourseError:
+            raise
+        except Exception as error:
+            raise CourseError(f"The checks of {exercise.name} fail: {error!r}") from error
+    return sheets

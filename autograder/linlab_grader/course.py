@@ -1,0 +1,118 @@
+"""A course folder: nbgrader's settings and paths, course.toml, and the secret."""
+
+import glob
+import os
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+
+from jupyter_core.paths import jupyter_config_path
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config import Config, PyFileConfigLoader
+
+from linlab_grader.errors import CourseError
+from linlab_grader.settings import Settings, read_settings
+
+CHECKS = "checks.py"
+_CONFIG = "nbgrader_config.py"
+
+
+@dataclass(frozen=True)
+class Course:
+    directory: CourseDirectory
+    config: Config
+    settings: Settings
+
+    @classmethod
+    def at(cls, folder: Path, shared_config: bool = True) -> "Course":
+        """With `shared_config`, Jupyter's own folders are read first, as nbgrader reads them."""
+        folder, config = folder.resolve(), Config()
+        for place in reversed(jupyter_config_path() if shared_config else []):
+            config.merge(_read_config(Path(place)))
+        config.CourseDirectory.root = str(folder)
+        config.merge(_read_config(folder))
+        directory = CourseDirectory(config=config)
+        return cls(directory, config, read_settings(Path(directory.root)))
+
+    @property
+    def root(self) -> Path:
+        return Path(self.directory.root)
+
+    def source(self, assignment: str) -> Path:
+        return self._path(self.directory.source_directory, ".", assignment)
+
+    def release(self, assignment: str) -> Path:
+        return self._path(self.directory.release_directory, ".", assignment)
+
+    def submitted(self, assignment: str, student: str) -> Path:
+        return self._path(self.directory.submitted_directory, student, assignment)
+
+    def autograded(self, assignment: str, student: str) -> Path:
+        return self._path(self.directory.autograded_directory, student, assignment)
+
+    def _path(self, step: str, student: str, assignment: str) -> Path:
+        return Path(self.directory.format_path(step, student, assignment))
+
+    def assignments(self, name: str | None = None) -> list[str]:
+        """All of them, or the one that is named: `01_linear_model`, `source/01_…/` or just `01`."""
+        names = [n for n in _matches(self.source("\0")) if any(self.source(n).glob("*.ipynb"))]
+        if not names:
+            raise CourseError(
+                f"{self.root} is not a course folder: it has no notebook in source/ASSIGNMENT/. "
+                "Change to one, or make one with `linlab init DIR`."
+            )
+        if name is None:
+            return names
+        name = Path(name).name
+        found = [name] if name in names else [n for n in names if n.startswith(f"{name}_")]
+        if len(found) != 1:
+            raise CourseError(f"There is no assignment {name!r}. There are: {', '.join(names)}")
+        return found
+
+    def students(self, assignment: str) -> list[str]:
+        """Those who have a folder for the assignment in submitted/."""
+        excluded = self.directory.student_id_exclude.split(",")
+        return [s for s in _matches(self.submitted(assignment, "\0")) if s not in excluded]
+
+    def checks(self, assignment: str) -> Path | None:
+        """A lesson's checks.py. An ordinary assignment may have a support file of that name."""
+        path = self.source(assignment) / CHECKS
+        return path if path.is_file() and b"linlab_grader" in path.read_bytes() else None
+
+    def private_paths(self) -> list[Path]:
+        """All that a submission must not read, wherever the settings or a link have put it."""
+        steps = ("source", "submitted", "autograded", "feedback", "solution")
+        paths = [self.root / getattr(self.directory, f"{step}_directory") for step in steps]
+        return [self.root, *paths, Path(self.directory.db_url.removeprefix("sqlite:///"))]
+
+    def secret(self) -> str:
+        """Seeds the hidden cases. It is made on first use, and then never changes."""
+        path = self.root / ".linlab" / "secret"
+        if not path.exists():
+            path.parent.mkdir(exist_ok=True)
+            (path.parent / ".gitignore").write_text("*\n")
+            draft = path.with_name(f"secret.{os.getpid()}")
+            draft.touch(0o660 if self.directory.groupshared else 0o600)
+            draft.write_text(secrets.token_hex(16))
+            if not path.exists():
+                draft.rename(path)
+            draft.unlink(missing_ok=True)
+        if not (secret := path.read_text(encoding="utf-8-sig").strip()):
+            raise CourseError(f"{path} is empty. Restore it, or delete it to get new hidden cases.")
+        return secret
+
+
+def _read_config(folder: Path) -> Config:
+    if not (folder / _CONFIG).is_file():
+        return Config()
+    try:
+        return PyFileConfigLoader(_CONFIG, path=str(folder)).load_config()
+    except Exception as error:
+        raise CourseError(f"{folder / _CONFIG} does not load: {error!r}") from error
+
+
+def _matches(pattern: Path) -> list[str]:
+    """The names that can stand in place of the NUL in `pattern` to give a folder."""
+    before, after = str(pattern).split("\0")
+    paths = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}")
+    return sorted(p.removeprefix(before).removesuffix(after) for p in paths if os.path.isdir(p))

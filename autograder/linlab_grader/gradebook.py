@@ -1,0 +1,183 @@
+"""nbgrader's gradebook.db, read and written in bulk through nbgrader's own tables."""
+
+import json
+import os
+import sysconfig
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from nbgrader import api
+from sqlalchemy import Table, bindparam, insert, select, update
+from sqlalchemy.exc import SQLAlchemyError
+
+from linlab_grader.course import Course
+from linlab_grader.errors import CourseError
+from linlab_grader.notebooks.master import Tracked
+from linlab_grader.results import GRADED, Result
+
+_TABLES = api.Base.metadata.tables
+STUDENT, SUBMISSION = _TABLES["student"], _TABLES["submitted_assignment"]
+NOTEBOOK, GRADE, COMMENT = _TABLES["submitted_notebook"], _TABLES["grade"], _TABLES["comment"]
+
+CellKey = tuple[str, str]  # a notebook's name, and a grade id
+
+
+@contextmanager
+def open_gradebook(course: Course) -> Iterator[api.Gradebook]:
+    # To make a gradebook, nbgrader runs `alembic`, which is beside us but may not be on the PATH.
+    scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
+    if scripts not in path.split(os.pathsep):
+        os.environ["PATH"] = os.pathsep.join([scripts, path])
+    try:
+        with api.Gradebook(course.directory.db_url, course.directory.course_id) as gradebook:
+            yield gradebook
+    except SQLAlchemyError as error:
+        cause = getattr(error, "orig", error)
+        advice = "If an older nbgrader made it, back it up and run `nbgrader db upgrade`."
+        raise CourseError(f"The gradebook cannot be used: {cause}. {advice}") from error
+
+
+@dataclass(frozen=True)
+class Entry:
+    student: str
+    result: Result
+    timestamp: datetime | None
+
+
+@dataclass(frozen=True)
+class StoredGrade:
+    auto: float | None
+    manual: float | None
+    extra: float | None
+
+    @property
+    def score(self) -> float:
+        return ((self.auto or 0.0) if self.manual is None else self.manual) + (self.extra or 0.0)
+
+
+class Register:
+    """One assignment's part of the gradebook."""
+
+    def __init__(self, gradebook: api.Gradebook, assignment: str) -> None:
+        self._db = gradebook.db
+        self._assignment = gradebook.find_assignment(assignment)
+        self._id, self.duedate = self._assignment.id, self._assignment.duedate
+        self._notebooks = {notebook.id: notebook.name for notebook in self._assignment.notebooks}
+        self._graded: dict[str, CellKey] = {}
+        self._commented: dict[str, CellKey] = {}
+        for book in self._assignment.notebooks:
+            self._graded |= {c.id: (book.name, c.name) for c in book.grade_cells + book.task_cells}
+            self._commented |= {
+                c.id: (book.name, c.name) for c in book.solution_cells + book.task_cells
+            }
+
+    def notebooks(self) -> Iterator[tuple[str, dict[str, Any], list[Tracked]]]:
+        """Each notebook's name, kernel and cells, as they were recorded at release."""
+        for book in self._assignment.notebooks:
+            points = {cell.name: cell.max_score for cell in book.grade_cells + book.task_cells}
+            solutions, tasks = (
+                {c.name for c in cs} for cs in (book.solution_cells, book.task_cells)
+            )
+            cells = [
+                Tracked(
+                    *(cell.name, cell.cell_type, cell.source, cell.checksum, cell.locked),
+                    *(cell.name in solutions, cell.name in tasks, points.get(cell.name)),
+                )
+                for cell in book.source_cells
+            ]
+            yield book.name, json.loads(book.kernelspec or "{}"), cells
+
+    def roster(self) -> list[str]:
+        return list(self._db.scalars(select(STUDENT.c.id).order_by(STUDENT.c.id)))
+
+    def grades(self, students: list[str]) -> dict[str, dict[CellKey, StoredGrade]]:
+        books = self._books(students)
+        grades: dict[str, dict[CellKey, StoredGrade]] = {}
+        for row in self._rows(GRADE, books, self._graded):
+            stored = StoredGrade(row.auto_score, row.manual_score, row.extra_credit)
+            grades.setdefault(books[row.notebook_id].student_id, {})[self._graded[row.cell_id]] = (
+                stored
+            )
+        return grades
+
+    def penalties(self, students: list[str]) -> dict[str, float]:
+        totals = dict.fromkeys(students, 0.0)
+        for book in self._books(students).values():
+            totals[book.student_id] += book.late_submission_penalty or 0.0
+        return totals
+
+    def record(self, entries: list[Entry]) -> None:
+        """In one transaction. Manual marks, extra credit, comments and extensions are untouched.
+
+        Work that got no marks adds no row, and blanks the automatic marks of an earlier attempt.
+        """
+        self._add_rows([entry.student for entry in entries if entry.result.status == GRADED])
+        by_student = {entry.student: entry for entry in entries}
+        books = self._books(list(by_student))
+        marks = {
+            (entry.student, mark.notebook, mark.cell): mark.score
+            for entry in entries
+            for mark in entry.result.marks
+        }
+        grades = []
+        for row in self._rows(GRADE, books, self._graded):
+            score = marks.get((books[row.notebook_id].student_id, *self._graded[row.cell_id]))
+            # nbgrader's rule: a manual mark is looked at again after a regrade.
+            review = score is None or row.manual_score is not None
+            grades.append({"row": row.id, "auto_score": score, "needs_manual_grade": review})
+        untouched = {(e.student, *cell) for e in entries for cell in e.result.untouched}
+        comments = []
+        for row in self._rows(COMMENT, books, self._commented):
+            blank = (books[row.notebook_id].student_id, *self._commented[row.cell_id]) in untouched
+            comments.append({"row": row.id, "auto_comment": "No response." if blank else None})
+        times = {b.assignment_id: by_student[b.student_id].timestamp for b in books.values()}
+        self._update(GRADE, grades)
+        self._update(COMMENT, comments)
+        self._update(SUBMISSION, [{"row": id, "timestamp": time} for id, time in times.items()])
+        self._db.commit()
+
+    def _add_rows(self, students: list[str]) -> None:
+        """The rows that `Gradebook.add_submission` makes, for students who have none yet."""
+        known = set(self._db.scalars(select(STUDENT.c.id).where(STUDENT.c.id.in_(students))))
+        submitted = {book.student_id for book in self._books(students).values()}
+        rows: dict[Table, list[dict[str, Any]]] = {
+            STUDENT: [{"id": student} for student in students if student not in known],
+            **{table: [] for table in (SUBMISSION, NOTEBOOK, GRADE, COMMENT)},
+        }
+
+        def add(table: Table, **values: Any) -> str:
+            rows[table].append({"id": (id := api.new_uuid()), **values})
+            return str(id)
+
+        for student in (student for student in students if student not in submitted):
+            submission = add(SUBMISSION, assignment_id=self._id, student_id=student)
+            for notebook_id, name in self._notebooks.items():
+                book = add(NOTEBOOK, assignment_id=submission, notebook_id=notebook_id)
+                for table, cells in ((GRADE, self._graded), (COMMENT, self._commented)):
+                    for cell_id in (id for id, key in cells.items() if key[0] == name):
+                        add(table, notebook_id=book, cell_id=cell_id)
+        for table, values in rows.items():
+            if values:
+                self._db.execute(insert(table), values)
+
+    def _books(self, students: list[str]) -> dict[str, Any]:
+        """The students' submitted notebooks, by id."""
+        query = (
+            select(NOTEBOOK, SUBMISSION.c.student_id)
+            .join(SUBMISSION, NOTEBOOK.c.assignment_id == SUBMISSION.c.id)
+            .where(SUBMISSION.c.assignment_id == self._id, SUBMISSION.c.student_id.in_(students))
+            .where(NOTEBOOK.c.notebook_id.in_(self._notebooks))
+        )
+        return {row.id: row for row in self._db.execute(query)}
+
+    def _rows(self, table: Table, books: Iterable[str], cells: Iterable[str]) -> list[Any]:
+        # Naming the cells too lets the one index that nbgrader makes serve the query.
+        wanted = table.c.cell_id.in_(cells), table.c.notebook_id.in_(books)
+        return list(self._db.execute(select(table).where(*wanted)))
+
+    def _update(self, table: Table, values: list[dict[str, Any]]) -> None:
+        if values:
+            self._db.execute(update(table).where(table.c.id == bindparam("row")), values)

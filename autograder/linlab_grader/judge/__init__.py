@@ -1,0 +1,1 @@
+"""Award marks, outside the student's process."""

@@ -1,0 +1,109 @@
+"""All that is needed to grade an assignment, gathered once for the whole class."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from linlab_grader.checks import Exercise, load_exercises, record_all
+from linlab_grader.course import CHECKS, Course
+from linlab_grader.errors import CourseError
+from linlab_grader.files import Files, digest, read_files
+from linlab_grader.locations import package_folder
+from linlab_grader.notebooks.code import imported_modules
+from linlab_grader.notebooks.master import CHECK_PREFIX, Master
+from linlab_kit.marking.plain import dumps
+from linlab_kit.marking.sheet import Sheet
+from linlab_kit.visible import ARCHIVE
+
+_NBGRADER_TIMEOUT = 30
+
+
+@dataclass(frozen=True)
+class Plan:
+    assignment: str
+    masters: list[Master]
+    support: Files  # the instructor's files, which replace a student's of the same name
+    defaults: Files  # those that students may replace
+    sheets: list[Sheet]  # the hidden cases; none in an ordinary assignment
+    references: dict[str, Callable[..., Any]]
+    cell_seconds: float
+    fingerprint: str
+
+    def sheets_in(self, master: Master) -> list[Sheet]:
+        return [sheet for sheet in self.sheets if CHECK_PREFIX + sheet.name in master.cells]
+
+    def imports(self) -> list[str]:
+        cells = [cell for master in self.masters for cell in master.code]
+        return list(dict.fromkeys(module for code in cells for module in imported_modules(code)))
+
+
+def make_plan(course: Course, assignment: str, masters: list[Master], seed: str) -> Plan:
+    for master in masters:
+        language = master.kernelspec.get("language", "python")
+        if language.lower() != "python":
+            raise CourseError(f"{master.name}.ipynb is in {language}. Only Python can be graded.")
+    exercises = exercises_of(course, assignment)
+    sheets = record_all(exercises, seed)
+    require_agreement(sheets, masters, assignment)
+    private = [CHECKS, ARCHIVE] if exercises else []
+    ignore = [*course.directory.ignore, "*.ipynb", *private]
+    files = read_files(course.source(assignment), ignore, links=True)
+    replaceable = course.config.Autograde.get("exclude_overwriting", {}).get(assignment, [])
+    seconds = _cell_seconds(course)
+    settled = repr((masters, replaceable, seconds, course.settings.limits, _code_digest()))
+    return Plan(
+        assignment,
+        masters,
+        {name: content for name, content in files.items() if name not in replaceable},
+        {name: content for name, content in files.items() if name in replaceable},
+        sheets,
+        {exercise.name: exercise.reference for exercise in exercises},
+        seconds,
+        digest(files | {"\0cases": dumps(sheets)}, settled),
+    )
+
+
+def exercises_of(course: Course, assignment: str) -> list[Exercise]:
+    path = course.checks(assignment)
+    return load_exercises(path) if path else []
+
+
+def require_agreement(sheets: list[Sheet], masters: list[Master], assignment: str) -> None:
+    """checks.py and the notebook must name the same exercises, with the same points."""
+    cells = {name: cell for master in masters for name, cell in master.cells.items()}
+    advice = f"Make the notebook and {CHECKS} agree, and run `linlab release {assignment}`."
+    judged = {CHECK_PREFIX + sheet.name: sheet for sheet in sheets}
+    for name, sheet in judged.items():
+        if name not in cells or not cells[name].is_test or sheet.name not in cells:
+            raise CourseError(f"{sheet.name} needs an answer cell and a test cell {name}. {advice}")
+        if not math.isclose(cells[name].points or 0, sheet.points):
+            worth = f"is worth {cells[name].points:g}, but its groups add up to {sheet.points:g}"
+            raise CourseError(f"The cell {name} {worth}. {advice}")
+    # Graded as an ordinary test, such a cell would say nothing about the answer.
+    for name, cell in cells.items():
+        calls_kit = f"check({name.removeprefix(CHECK_PREFIX)})" in cell.source
+        if cell.is_test and calls_kit and name not in judged and _uses_kit(masters):
+            raise CourseError(f"The cell {name} has no exercise in {CHECKS}. {advice}")
+
+
+def _uses_kit(masters: list[Master]) -> bool:
+    return any("linlab_kit" in code for master in masters for code in master.code)
+
+
+def _cell_seconds(course: Course) -> float:
+    if course.settings.limits.cell_seconds:
+        return course.settings.limits.cell_seconds
+    inherited = course.config.ExecutePreprocessor.get("timeout", _NBGRADER_TIMEOUT)
+    timeout = course.config.Execute.get("timeout", inherited)
+    return timeout if timeout and timeout > 0 else course.settings.limits.notebook_seconds
+
+
+@cache
+def _code_digest() -> str:
+    """So that an upgrade of the grader, which may correct a mark, grades again."""
+    packages = ("linlab", "linlab_kit", "linlab_kernel", "linlab_grader")
+    return "".join(
+        digest(read_files(package_folder(p), ["__pycache__", "template"])) for p in packages
+    )

@@ -1,0 +1,1 @@
+"""Start confined kernels, watch them, and run notebooks in them."""

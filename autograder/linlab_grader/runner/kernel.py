@@ -1,0 +1,92 @@
+"""The grader's handle on one confined kernel. Nothing that a kernel says is trusted."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from linlab_grader.errors import GraderFault
+from linlab_grader.runner.launch import Process
+from linlab_grader.runner.watch import INTERVAL, Stopped, Watch
+from linlab_grader.settings import Limits
+from linlab_kernel.channel import Channel
+from linlab_kernel.confine import Confinement
+from linlab_kernel.requests import Begin
+
+
+class Kernel:
+    def __init__(
+        self,
+        launch: Callable[[socket.socket], Process],
+        confinement: Confinement,
+        exercises: list[str],
+        limits: Limits,
+    ) -> None:
+        self.scratch = Path(confinement.scratch)
+        self._mechanism = confinement.mechanism
+        ours, theirs = socket.socketpair()
+        with theirs:
+            self._process: Process | None = launch(theirs)
+        ours.settimeout(INTERVAL)
+        self.watch = Watch(self._process.pid, self.scratch, limits)
+        self._channel = Channel(ours, self.watch.poll)
+        try:
+            self._start(self._process, confinement, exercises)
+        except BaseException:
+            self.stop()
+            raise
+
+    def _start(self, process: Process, confinement: Confinement, exercises: list[str]) -> None:
+        """No student's code has run yet, so whatever fails here is the grader's fault."""
+        try:
+            self.send(confinement, Begin(exercises))
+            reply = self.receive()
+        except Stopped:
+            reply = ("fault", process.last_words().strip() or "the kernel ended as it started")
+        if reply != ("ready",):
+            raise GraderFault(reply[1])
+        self.watch.arm()
+
+    def send(self, *message: Any) -> None:
+        try:
+            self._channel.send(*message)
+        except ConnectionError as error:
+            raise Stopped("crash") from error
+
+    def receive(self) -> Any:
+        try:
+            return self._channel.receive()
+        except (EOFError, ConnectionError, ValueError) as error:
+            raise Stopped("crash") from error
+
+    def interrupt(self) -> None:
+        """As Jupyter's stop button does."""
+        assert self._process
+        try:
+            process = psutil.Process(self._process.pid)
+            if self._mechanism == "bubblewrap":  # bwrap starts an init, which starts Python
+                process = process.children()[0].children()[0]
+            os.kill(process.pid, signal.SIGINT)
+        except (psutil.Error, IndexError, ProcessLookupError) as error:
+            raise Stopped("crash") from error
+
+    def stop(self) -> None:
+        """End the kernel and all that it started. Its scratch folder stays."""
+        process, self._process = self._process, None
+        if process:
+            process.end()
+            self._channel.link.close()
+
+
+def remove_scratch(folder: Path) -> None:
+    try:
+        shutil.rmtree(folder)
+    except (OSError, RecursionError):  # a submission made folders unreadable, or very deep
+        for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
+            subprocess.run([*command, "--", folder], capture_output=True, check=False)

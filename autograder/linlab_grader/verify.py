@@ -1,0 +1,70 @@
+"""Prove an assignment's marking: solutions earn all, blanks nothing, and mistakes are named."""
+
+import json
+from collections.abc import Iterator
+
+from linlab_grader.checks import VISIBLE_SEED, Exercise
+from linlab_grader.course import Course
+from linlab_grader.files import Files
+from linlab_grader.plan import Plan, exercises_of, make_plan
+from linlab_grader.release import build
+from linlab_grader.results import GRADED, Result
+from linlab_grader.runner.sandbox import Sandbox
+from linlab_grader.submission import grade_submission
+from linlab_kit.marking.sheet import Sheet
+from linlab_kit.marking.verdict import mark_function
+
+
+def verify(course: Course, assignment: str, sandbox: Sandbox) -> list[str]:
+    """What is wrong with the assignment as it stands in source/. Nothing is released."""
+    built, seed = build(course, assignment), course.secret()
+    plan = make_plan(course, assignment, built.masters, seed)
+    sandbox.preload(plan.imports())
+    faults = [*solution_faults(course, plan, sandbox, illustrations=True)]
+    faults += _blank_faults(grade_submission(plan, sandbox, built.files)[0])
+    for exercise in exercises_of(course, assignment):
+        for cases, each in (("hidden", seed), ("visible", VISIBLE_SEED)):
+            sheet = exercise.record(each)
+            faults += [f"{fault} on the {cases} cases" for fault in mistake_faults(exercise, sheet)]
+    return faults
+
+
+def solution_faults(
+    course: Course, plan: Plan, sandbox: Sandbox, illustrations: bool = False
+) -> Iterator[str]:
+    paths = course.source(plan.assignment).glob("*.ipynb")
+    solution = {path.name: path.read_bytes() for path in paths}
+    result, graded = grade_submission(plan, sandbox, solution, illustrations)
+    if result.status != GRADED:
+        yield f"the solution was not graded: {'; '.join(result.notes)}"
+    tests = {(m.name, name) for m in plan.masters for name, c in m.cells.items() if c.is_test}
+    for earned in result.marks:
+        if (earned.notebook, earned.cell) in tests and earned.score != earned.max_score:
+            yield f"the solution loses marks on {earned.name}: {earned.message}"
+    if plan.sheets:
+        yield from _errors_in(graded)
+
+
+def _errors_in(graded: Files) -> Iterator[str]:
+    for content in (content for name, content in graded.items() if name.endswith(".ipynb")):
+        for cell in json.loads(content)["cells"]:
+            for output in cell.get("outputs", []):
+                if output.get("ename") not in (None, "CheckFailed"):
+                    yield f"cell {cell['id']} raises {output['ename']}: {output['evalue']}"
+
+
+def _blank_faults(result: Result) -> Iterator[str]:
+    if result.status != GRADED:
+        yield f"the blank notebook was not graded: {'; '.join(result.notes)}"
+    yield from (
+        f"blank work earns marks on {earned.name}" for earned in result.marks if earned.score
+    )
+
+
+def mistake_faults(exercise: Exercise, sheet: Sheet) -> Iterator[str]:
+    for mistake in exercise.mistakes:
+        verdict = mark_function(sheet, mistake.function)
+        if verdict.problem is None or verdict.score >= sheet.points:
+            yield f"{exercise.name}: the mistake {mistake.id} is not caught"
+        elif verdict.problem.mistake != mistake.id:
+            yield f"{exercise.name}: the mistake {mistake.id} is named {verdict.problem.mistake}"

@@ -1,0 +1,95 @@
+"""Confine this process, for good, before it sees any of a submission."""
+
+import math
+import mmap
+import os
+import resource
+import sys
+import tempfile
+from dataclasses import dataclass
+from typing import Any
+
+from linlab_kit.marking.plain import record
+
+MAX_OPEN_FILES = 256
+
+
+@record
+@dataclass(frozen=True)
+class Confinement:
+    mechanism: str  # "landlock", "bubblewrap" (already in force) or "none"
+    landlock_abi: int
+    readable: list[str]
+    listable: list[str]
+    scratch: str
+    memory_bytes: int
+    file_bytes: int
+    cpu_seconds: float
+
+
+def confine(confinement: Confinement) -> None:
+    _move_in(confinement.scratch)
+    if sys.platform == "linux":  # macOS refuses some of these limits
+        _limit(confinement)
+    if confinement.mechanism == "none":
+        return
+    from linlab_kernel import landlock, linux, seccomp
+
+    _use_unnamed_semaphores()
+    seccomp.program()
+    linux.drop_privileges()
+    signals_are_scoped = True  # bubblewrap's own process numbers do that
+    if confinement.mechanism == "landlock":
+        version = confinement.landlock_abi
+        readable, writable = (
+            [*confinement.readable, "/proc/self"],
+            [confinement.scratch, os.devnull],
+        )
+        landlock.restrict(readable, confinement.listable, writable, version)
+        signals_are_scoped = version >= landlock.FIRST_ABI_WITH_SCOPES
+    seccomp.restrict(signals_are_scoped)
+
+
+def _move_in(scratch: str) -> None:
+    os.chdir(os.path.join(scratch, "work"))
+    os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = os.path.join(scratch, "home")
+    nothing = os.open(os.devnull, os.O_RDWR)
+    for standard in (0, 1, 2):
+        os.dup2(nothing, standard)
+    os.close(nothing)
+
+
+def _limit(confinement: Confinement) -> None:
+    # RLIMIT_DATA, unlike RLIMIT_AS, does not count the libraries that a process maps.
+    for kind, most in (
+        (resource.RLIMIT_DATA, confinement.memory_bytes),
+        (resource.RLIMIT_FSIZE, confinement.file_bytes),
+        (resource.RLIMIT_CPU, math.ceil(confinement.cpu_seconds)),
+        (resource.RLIMIT_NOFILE, MAX_OPEN_FILES),
+        (resource.RLIMIT_CORE, 0),
+    ):
+        ceiling = resource.getrlimit(kind)[1]
+        allowed = most if ceiling == resource.RLIM_INFINITY else min(most, ceiling)
+        resource.setrlimit(kind, (allowed, allowed))
+
+
+def _use_unnamed_semaphores() -> None:
+    """Keep `multiprocessing` working without /dev/shm, which all submissions would share."""
+    import _multiprocessing
+    import ctypes
+
+    from linlab_kernel.linux import libc_call
+
+    named: Any = _multiprocessing.SemLock
+    pages = []
+
+    class SemLock:
+        SEM_VALUE_MAX = named.SEM_VALUE_MAX
+
+        def __new__(cls, kind: int, value: int, maxvalue: int, name: str, unlink: bool) -> Any:
+            pages.append(page := mmap.mmap(-1, mmap.PAGESIZE))
+            address = ctypes.addressof(ctypes.c_char.from_buffer(page))
+            libc_call("sem_init", address, 1, value)
+            return named._rebuild(address, kind, maxvalue, None)
+
+    vars(_multiprocessing)["SemLock"] = SemLock

@@ -1,0 +1,37 @@
+"""What the grader can ask of a kernel, once it is confined."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from linlab_kit.marking.plain import record
+
+
+@record
+@dataclass(frozen=True)
+class Begin:
+    exercises: list[str]  # none, unless this is a lesson
+
+
+@record
+@dataclass(frozen=True)
+class RunCell:
+    source: str
+    output_room: int  # characters; with none, nothing is even formatted
+    skip: list[int]  # statements that ran away in an earlier attempt
+    avoid: list[str]  # exercises whose functions were running then
+    definitions_only: bool
+    restore_answers: bool
+
+
+@record
+@dataclass(frozen=True)
+class Inspect:
+    """Asks for the `Facts` of every answer."""
+
+
+@record
+@dataclass(frozen=True)
+class Call:
+    name: str
+    groups: list[tuple[bool, list[tuple[Any, ...]]]]  # whether to look for loops; the arguments
+    stand_ins: list[str]

@@ -1,0 +1,92 @@
+"""One submission's life: be confined, then run cells and answer calls until the grader hangs up."""
+
+import os
+import signal
+import socket
+import sys
+import sysconfig
+import threading
+import traceback
+from typing import Any, NoReturn
+
+import matplotlib.pyplot as plt
+import numpy as np
+
+from linlab_kernel.answers import Answers
+from linlab_kernel.cells import CellRunner, left_work_running
+from linlab_kernel.channel import Channel
+from linlab_kernel.confine import confine
+from linlab_kernel.requests import Call, Inspect, RunCell
+from linlab_kernel.shell import Shell, outputs
+from linlab_kit import checking
+from linlab_kit.marking.imports import is_offered
+
+
+class _OwnChannel(Channel):
+    """Safe to use from the student's threads, and closed to the processes that they fork."""
+
+    def __init__(self, link: socket.socket) -> None:
+        super().__init__(link)
+        self._owner, self._lock = os.getpid(), threading.RLock()
+        os.register_at_fork(after_in_child=self._leave)
+
+    def _leave(self) -> None:
+        outputs.send = lambda *message: None
+        self.link.close()
+
+    def send_encoded(self, payload: bytes) -> None:
+        if os.getpid() != self._owner:
+            os._exit(0)
+        with self._lock:
+            super().send_encoded(payload)
+
+
+class _OnlyOfferedPackages:
+    """An import hook, so that a lesson's marks do not depend on what a grader has installed."""
+
+    def find_spec(self, name: str, path: Any, target: Any = None) -> None:
+        is_local = os.path.exists(f"{name}.py") or os.path.isdir(name)
+        if path is None and not (is_offered(name) or is_local or name.startswith("_")):
+            raise ModuleNotFoundError(f"{name} is not available in this lesson", name=name)
+
+
+def serve(shell: Shell, link: socket.socket) -> NoReturn:
+    try:
+        channel = _OwnChannel(link)
+        try:
+            confinement, begin = channel.receive()
+            confine(confinement)
+            _prepare(in_lesson=bool(begin.exercises))
+        except Exception as error:
+            channel.send("fault", traceback.format_exception_only(error)[-1].strip())
+            raise
+        channel.send("ready")
+        _answer_requests(shell, channel, Answers(begin.exercises, shell.user_ns))
+    finally:
+        os._exit(0)
+
+
+def _prepare(in_lesson: bool) -> None:
+    np.random.seed()  # a fork would repeat its parent's numbers
+    site_packages = sysconfig.get_path("purelib")
+    sys.path.insert(sys.path.index(site_packages) if site_packages in sys.path else 0, "")
+    sys.dont_write_bytecode = True
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    if in_lesson:
+        checking.session.judged = True
+        sys.meta_path.insert(0, _OnlyOfferedPackages())
+
+
+def _answer_requests(shell: Shell, channel: Channel, answers: Answers) -> None:
+    outputs.send = channel.send
+    cells = CellRunner(shell, channel, answers)
+    while True:
+        match channel.receive():
+            case (RunCell() as cell,):
+                cells.run(cell)
+            case (Inspect(),):
+                channel.send("facts", answers.facts())
+            case (Call(name, groups, stand_ins),):
+                answers.serve(channel, name, groups, stand_ins)
+                plt.close("all")
+                channel.send("done", left_work_running())

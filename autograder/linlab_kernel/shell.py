@@ -1,0 +1,136 @@
+"""An IPython shell that acts like a Jupyter kernel with nobody at the keyboard."""
+
+import ast
+import builtins
+import getpass
+import subprocess
+import sys
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any, NoReturn
+
+from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.error import StdinNotImplementedError
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+from linlab_kernel.outputs import Outputs, Stream
+
+# Runs one statement, shows its value if asked to, and says whether it raised.
+RunStatement = Callable[[ast.stmt, bool], Awaitable[bool]]
+RunStatements = Callable[[list[ast.stmt], RunStatement], Awaitable[bool]]
+
+outputs = Outputs()
+
+
+class _Publisher(DisplayPublisher):
+    def publish(self, data: Any, *args: Any, **kwargs: Any) -> None:
+        outputs.display(data)
+
+    def clear_output(self, wait: bool = False) -> None:
+        outputs.clear()
+
+
+class _ResultHook(DisplayHook):
+    def write_output_prompt(self) -> None:
+        pass
+
+    def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
+        outputs.result(format_dict, self.exec_result.result if self.exec_result else None)
+
+    def finish_displayhook(self) -> None:
+        self._is_active = False
+
+
+class Shell(InteractiveShell):
+    run_statements: RunStatements | None = None  # takes over the next cell, but not nested ones
+    last_error: BaseException | None = None
+
+    async def run_ast_nodes(
+        self, nodelist: list[ast.stmt], cell_name: str, *args: Any, **kw: Any
+    ) -> bool:
+        interactivity = kw.pop("interactivity", "last_expr")
+        run_all: Any = super().run_ast_nodes
+        run_nodes = partial(run_all, cell_name=cell_name, **kw)
+        run_statements, self.run_statements = self.run_statements, None
+        if run_statements is None:
+            return bool(await run_nodes(nodelist, interactivity=interactivity))
+
+        async def run(node: ast.stmt, is_last: bool) -> bool:
+            shown = is_last or interactivity == "all"
+            return bool(await run_nodes([node], interactivity=interactivity if shown else "none"))
+
+        return await run_statements(nodelist, run)
+
+    def showtraceback(self, exc_tuple: Any = None, *args: Any, **kwargs: Any) -> None:
+        # IPython's own tracebacks take longer to format than most notebooks take to run.
+        self.last_error = error = (exc_tuple or sys.exc_info())[1]
+        if error is not None:
+            outputs.error(error)
+
+    def showsyntaxerror(self, *args: Any, **kwargs: Any) -> None:
+        self.showtraceback()
+
+    def showindentationerror(self) -> None:
+        self.showtraceback()
+
+    def enable_gui(self, gui: Any = None) -> None:
+        pass
+
+    def enable_matplotlib(self, gui: Any = None) -> Any:
+        """`%matplotlib widget` and the like get still figures, which are on already."""
+        return None, "inline"
+
+    def ask_exit(self) -> NoReturn:
+        raise SystemExit
+
+    def system(self, cmd: str) -> None:
+        """`!command`, through a pipe: the sandbox has no terminals."""
+        with subprocess.Popen(
+            self.var_expand(cmd, depth=1),
+            shell=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+        ) as process:
+            try:
+                while process.stdout and (text := process.stdout.read(4096)):
+                    sys.stdout.write(text)
+            except KeyboardInterrupt:
+                process.kill()
+                raise
+        self.user_ns["_exit_code"] = process.returncode
+
+
+def _no_input(*args: Any, **kwargs: Any) -> NoReturn:
+    raise StdinNotImplementedError("Nobody can type an answer while a notebook is graded.")
+
+
+def _no_install(line: str) -> None:
+    print("Nothing is installed while a notebook is graded.")
+
+
+def start_shell() -> Shell:
+    sys.stdout, sys.stderr = Stream("stdout", outputs), Stream("stderr", outputs)
+    vars(builtins)["input"] = vars(getpass)["getpass"] = _no_input
+    config = Config(HistoryManager={"enabled": False})
+    # Packing a picture harder costs more time than the bytes are worth.
+    config.InlineBackend.print_figure_kwargs = {
+        "bbox_inches": "tight",
+        "pil_kwargs": {"compress_level": 1},
+    }
+    shell = Shell.instance(
+        config=config, display_pub_class=_Publisher, displayhook_class=_ResultHook
+    )
+    for installer in ("pip", "conda", "mamba", "micromamba", "uv"):
+        shell.register_magic_function(_no_install, "line", installer)
+    _skip_formatting_while_muted(shell.display_formatter)
+    InteractiveShell.enable_matplotlib(shell, "inline")
+    return shell
+
+
+def _skip_formatting_while_muted(formatter: Any) -> None:
+    format_shown = formatter.format
+    formatter.format = lambda *a, **kw: ({}, {}) if outputs.muted else format_shown(*a, **kw)

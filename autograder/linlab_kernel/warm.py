@@ -1,0 +1,88 @@
+"""The warm parent: load everything once, then fork a kernel for each submission.
+
+It is handed only sockets and the names of packages, so a fork inherits nothing worth reading.
+"""
+
+import gc
+import importlib
+import os
+import pkgutil
+import signal
+import socket
+import sys
+from contextlib import suppress
+
+from linlab_kernel.serve import serve
+from linlab_kernel.shell import Shell, outputs
+
+# Fills the caches that every notebook would otherwise fill for itself: fonts, text, parsers.
+_REHEARSAL = r"""
+import matplotlib.pyplot as plt, numpy as np, numpy.linalg, numpy.random, numpy.testing
+figure, axes = plt.subplots(layout="constrained")
+axes.plot([0, 1], [0, 1], "o--", label="$w_1$")
+axes.scatter([0, 1], [1, 0])
+axes.set(title="Title", xlabel="x", ylabel="y")
+axes.legend()
+np.linalg.lstsq(np.eye(2), np.ones(2))
+"""
+
+
+def serve_forks(shell: Shell, control: socket.socket) -> None:
+    """Obey `fork` (with a socket), `reap PID` and `load MODULE…` until the grader hangs up."""
+    _warm_up(shell)
+    kernels: set[int] = set()
+    try:
+        while True:
+            data, handles, _, _ = socket.recv_fds(control, 2**16, 1)
+            match data.decode().split():
+                case ["fork"]:
+                    kernels.add(pid := _fork(shell, control, handles[0]))
+                    control.send(str(pid).encode())
+                case ["reap", number]:
+                    kernels.remove(int(number))
+                    os.waitpid(int(number), 0)
+                case ["load", *modules]:
+                    _load(modules)
+                case _:
+                    return
+    finally:
+        for pid in kernels:
+            with suppress(ProcessLookupError):
+                os.killpg(pid, signal.SIGKILL)
+
+
+def _warm_up(shell: Shell) -> None:
+    from linlab_kit import figures
+
+    fresh = dict(shell.user_ns)
+    outputs.begin_cell(10**6)
+    shell.run_cell(_REHEARSAL)
+    outputs.flush()
+    outputs.muted = True
+    shell.user_ns.clear()
+    shell.user_ns.update(fresh)
+    lessons = pkgutil.iter_modules(figures.__path__, f"{figures.__name__}.")
+    _load([module.name for module in lessons])
+    with suppress(Exception):  # a kernel meets the same error, and reports it
+        importlib.import_module("linlab_kernel.seccomp").program()
+
+
+def _load(modules: list[str]) -> None:
+    for module in modules:
+        with suppress(Exception):  # the notebook meets the same error, in the right cell
+            importlib.import_module(module)
+    gc.collect()
+    gc.freeze()  # or each fork's collector would copy every page that holds an object
+
+
+def _fork(shell: Shell, control: socket.socket, handle: int) -> int:
+    pid = os.fork()
+    if pid == 0:
+        control.close()
+        os.setsid()
+        if sys.platform == "linux":
+            importlib.import_module("linlab_kernel.linux").die_with_parent()
+        os.set_inheritable(handle, False)
+        serve(shell, socket.socket(fileno=handle))
+    os.close(handle)
+    return pid

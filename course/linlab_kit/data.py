@@ -1,0 +1,66 @@
+"""The course's real data sets. Their sources and licences are in datasets/README.md."""
+
+from dataclasses import dataclass
+from importlib.resources import files
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Table:
+    """Inputs `X` (N, D) and targets `t` (N,), with a short name and an axis label for each."""
+
+    X: np.ndarray
+    t: np.ndarray
+    names: list[str]
+    labels: list[str]
+    target_label: str
+
+    def column(self, name: str) -> np.ndarray:
+        return self.X[:, self.names.index(name)].copy()
+
+    def columns(self, *names: str) -> np.ndarray:
+        return np.column_stack([self.column(name) for name in names])
+
+    def label(self, name: str) -> str:
+        return self.labels[self.names.index(name)]
+
+
+def _load(name: str) -> Table:
+    """A file has a row of names, a row of labels, and then numbers, with the target last."""
+    text = (files("linlab_kit") / "datasets" / f"{name}.csv").read_text(encoding="utf-8")
+    header, captions, *rows = text.splitlines()
+    values = np.loadtxt(rows, delimiter=",")
+    *labels, target_label = captions.split(",")
+    X, t = values[:, :-1].copy(), values[:, -1].copy()
+    return Table(X, t, header.split(",")[:-1], labels, target_label)
+
+
+def diabetes() -> Table:
+    """442 patients: ten measurements in raw units, and the disease's progress a year later."""
+    return _load("diabetes")
+
+
+def breast_cancer() -> Table:
+    """569 biopsies: 30 measurements of cell nuclei. The target is 1 where malignant, else 0."""
+    return _load("breast_cancer")
+
+
+def co2() -> Table:
+    """Weekly CO₂ in the air at Mauna Loa, 1958 to 2001, less the weeks with no reading."""
+    return _load("co2")
+
+
+def engel() -> Table:
+    """235 Belgian households, published in 1857: yearly income, and spending on food."""
+    return _load("engel")
+
+
+def stack_loss() -> Table:
+    """21 days of a plant that oxidises ammonia, and how much of the ammonia escaped."""
+    return _load("stack_loss")
+
+
+def longley() -> Table:
+    """The US economy, 1947 to 1962: six nearly dependent columns, and employment."""
+    return _load("longley")

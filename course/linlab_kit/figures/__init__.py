@@ -1,0 +1,1 @@
+"""The lessons' figures, a module for each lesson, all drawn through `canvas`."""

@@ -1,0 +1,141 @@
+"""The figures of 01_linear_model."""
+
+from collections.abc import Callable
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+
+from linlab_kit.figures.canvas import BLACK, BLUE, GREEN, GREY, VERMILION, figure, sliders
+
+Answer = Callable[..., Any]
+Model = tuple[np.ndarray, np.ndarray, float]  # X, w, b
+
+BMI, SCORE = "body mass index (kg/m²)", "progression (points)"
+
+
+def _cloud(axes: Axes, x: np.ndarray, t: np.ndarray, alpha: float = 0.5) -> None:
+    axes.plot(x, t, "o", color=BLUE, alpha=alpha, markeredgewidth=0)
+    axes.set(xlabel=BMI, ylabel=SCORE)
+
+
+@figure
+def patients(x: np.ndarray, t: np.ndarray) -> None:
+    _, axes = plt.subplots()
+    _cloud(axes, x, t)
+    axes.set_title(f"{len(x)} patients: BMI at the first visit, and the disease a year later")
+
+
+def line_by_hand(x: np.ndarray, t: np.ndarray) -> None:
+    @figure
+    def draw(w: float, b: float) -> None:
+        _, axes = plt.subplots()
+        _cloud(axes, x, t)
+        axes.axline((0, b), slope=w, color=VERMILION)
+        title = f"y = {w:g}x {'−' if b < 0 else '+'} {abs(b):g}"
+        axes.set(title=title, xlim=(x.min() - 1, x.max() + 1), ylim=(0, 360))
+
+    sliders(draw, w=([step / 2 for step in range(-10, 41)], 3), b=(range(-400, 301, 10), 20))
+
+
+@figure
+def predictions(predict: Answer, models: dict[str, Model], t: np.ndarray) -> None:
+    _, row = plt.subplots(1, len(models), figsize=(7.5, 3.8), sharey=True)
+    for axes, (name, model) in zip(row, models.items(), strict=True):
+        axes.plot(t, predict(*model), "o", color=BLUE, alpha=0.5, markeredgewidth=0)
+        axes.plot([0, 360], [0, 360], "--", color=GREY, linewidth=1, label="perfect prediction")
+        axes.set(title=name, xlabel="target t (points)", aspect="equal")
+    row[0].set_ylabel("prediction y (points)")
+    row[0].legend(loc="upper left")
+
+
+@figure
+def residuals(predict: Answer, model: Model, t: np.ndarray, shown: int = 25) -> None:
+    X, w, b = model
+    x, y, t = X[:shown, 0], np.asarray(predict(X[:shown], w, b)), t[:shown]
+    _, axes = plt.subplots()
+    axes.vlines(x, t, y, color=GREY, linewidth=1, label="residual, y − t")
+    axes.plot(np.sort(x), y[np.argsort(x)], color=VERMILION, label="prediction y")
+    axes.plot(x, t, "o", color=BLUE, label="target t")
+    axes.set(xlabel=BMI, ylabel=SCORE, title="A residual is measured straight up or down")
+    axes.legend(loc="upper left")
+
+
+@figure
+def losses(squared_error: Answer, absolute_error: Answer) -> None:
+    y = np.linspace(-4, 4, 161)
+    _, axes = plt.subplots()
+    axes.plot(y, squared_error(y, 0 * y), color=VERMILION, label="squared error")
+    axes.plot(y, absolute_error(y, 0 * y), "--", color=GREEN, label="absolute error")
+    axes.set(xlabel="residual, y − t", ylabel="loss", title="Your two losses")
+    axes.legend(loc="upper center")
+
+
+def best_of_many_lines(loss: Answer, x: np.ndarray, t: np.ndarray) -> tuple[float, float]:
+    """The slope, and the height at the mean of x, with the least total loss on a grid."""
+    slope, height = (
+        g.ravel() for g in np.meshgrid(np.arange(-20, 21, 0.5), np.arange(100, 241, 2))
+    )
+    y = height[:, None] + slope[:, None] * (x - x.mean())
+    best = np.reshape(loss(y.ravel(), np.tile(t, len(y))), y.shape).sum(axis=1).argmin()
+    return float(slope[best]), float(height[best])
+
+
+@figure
+def outlier(
+    squared_error: Answer, absolute_error: Answer, x: np.ndarray, t: np.ndarray, typo_at: int
+) -> None:
+    mistyped = np.where(np.arange(len(t)) == typo_at, 10 * t, t)
+    ends = np.array([x.min(), x.max()])
+    _, row = plt.subplots(1, 2, figsize=(7.5, 3.8), sharey=True)
+    for axes, title, targets in zip(
+        row, ("As measured", "With the typo"), (t, mistyped), strict=True
+    ):
+        for loss, name, colour, dashes in (
+            (squared_error, "squared error", VERMILION, "-"),
+            (absolute_error, "absolute error", GREEN, "--"),
+        ):
+            slope, height = best_of_many_lines(loss, x, targets)
+            axes.plot(ends, height + slope * (ends - x.mean()), dashes, color=colour, label=name)
+        axes.plot(x, targets, "o", color=BLUE)
+        axes.plot(x[typo_at], targets[typo_at], "o", color=BLACK, markersize=10, fillstyle="none")
+        axes.set(title=title, xlabel=BMI)
+    row[0].set_ylabel(SCORE)
+    row[0].legend(title="best line under", loc="upper left")
+
+
+@figure
+def cost_of_slopes(cost: Answer, x: np.ndarray, t: np.ndarray) -> None:
+    def cost_at(w: float) -> float:
+        return float(cost(x[:, None], t, np.array([w]), t.mean() - w * x.mean()))
+
+    slopes = np.linspace(-5, 25, 31)
+    _, (left, right) = plt.subplots(1, 2, figsize=(8, 3.6))
+    _cloud(left, x, t, alpha=0.25)
+    right.plot(slopes, [cost_at(w) for w in slopes], color=GREY)
+    for w, colour, dashes in ((0, BLACK, ":"), (10, VERMILION, "-"), (20, GREEN, "--")):
+        left.axline((x.mean(), t.mean()), slope=w, color=colour, linestyle=dashes, label=f"w = {w}")
+        right.plot(w, cost_at(w), "o", color=colour, markersize=8)
+    left.legend(loc="lower right")
+    left.set_title("Three slopes")
+    right.set(xlabel="slope w (points per kg/m²)", ylabel="cost J (points²)", title="Their costs")
+    right.set_ylim(bottom=0)
+
+
+@figure
+def metrics(
+    predict: Answer, rmse: Answer, r_squared: Answer, models: dict[str, Model], t: np.ndarray
+) -> None:
+    guesses = {"always the mean": np.full(len(t), t.mean())}
+    guesses |= {name: np.asarray(predict(*model)) for name, model in models.items()}
+    _, (left, right) = plt.subplots(1, 2, figsize=(8, 2.4), sharey=True)
+    for axes, metric, label, digits in (
+        (left, rmse, "RMSE (points): lower is better", "%.0f"),
+        (right, r_squared, "R²: higher is better", "%.2f"),
+    ):
+        bars = axes.barh(list(guesses), [metric(y, t) for y in guesses.values()], color=BLUE)
+        axes.bar_label(bars, fmt=digits, padding=3)
+        axes.set_xlabel(label)
+        axes.margins(x=0.15)
+    left.invert_yaxis()

@@ -1,0 +1,1 @@
+"""How an answer is called and marked. `check` and the judge share it, so they cannot disagree."""

@@ -1,0 +1,83 @@
+"""Call a student's function on one case, in the student's process, and say what happened."""
+
+import io
+import traceback
+import warnings
+from collections.abc import Callable
+from contextlib import nullcontext, redirect_stderr, redirect_stdout
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from linlab_kit.marking.arguments import Rng, build
+from linlab_kit.marking.inspection import namespace_of
+from linlab_kit.marking.loops import StepCounter
+from linlab_kit.marking.plain import identical, record, snapshot
+
+MAX_PRINTED = 2000
+
+
+@record
+@dataclass(frozen=True)
+class Outcome:
+    value: Any = None
+    error: str = ""  # the built-in type of the exception, if one was raised
+    line: int = 0
+    changed: list[int] = field(default_factory=list)  # positions of the arguments it changed
+    looped: bool = False
+    reruns: list[Any] = field(default_factory=list)  # given an `Rng`: the same seed, then another
+    # Only `check` shows these two. On hidden cases they could spell out the inputs.
+    error_text: str = ""
+    printed: str = ""
+
+
+class _Printed(io.StringIO):
+    def write(self, text: str) -> int:
+        super().write(text[: max(0, MAX_PRINTED - self.tell())])
+        return len(text)
+
+
+def call(function: Callable[..., Any], args: tuple[Any, ...], no_loops: bool = False) -> Outcome:
+    outcome = _call_once(function, args, no_loops)
+    if outcome.error or not any(isinstance(arg, Rng) for arg in args):
+        return outcome
+    reseeded = tuple(Rng(arg.seed + 1) if isinstance(arg, Rng) else arg for arg in args)
+    return replace(outcome, reruns=[_call_once(function, a, False).value for a in (args, reseeded)])
+
+
+def _call_once(function: Callable[..., Any], args: tuple[Any, ...], no_loops: bool) -> Outcome:
+    given = build(args)
+    namespace = namespace_of(function)
+    counter = StepCounter(namespace)
+    printed = _Printed()
+    try:
+        with (
+            redirect_stdout(printed),
+            redirect_stderr(printed),
+            warnings.catch_warnings(),
+            np.errstate(all="ignore"),
+        ):
+            warnings.simplefilter("ignore")
+            with counter.watching() if no_loops else nullcontext():
+                returned = function(*given)
+            value = snapshot(returned)
+    except (Exception, SystemExit) as error:
+        return Outcome(
+            error=next(c.__name__ for c in type(error).__mro__ if c.__module__ == "builtins"),
+            line=_last_own_line(error, namespace),
+            error_text=traceback.format_exception_only(error)[-1].strip()[:MAX_PRINTED],
+            printed=printed.getvalue(),
+        )
+    changed = [
+        position
+        for position, (before, after) in enumerate(zip(args, given, strict=True))
+        if isinstance(before, np.ndarray | list) and not identical(before, after)
+    ]
+    return Outcome(value, changed=changed, looped=counter.looped, printed=printed.getvalue())
+
+
+def _last_own_line(error: BaseException, namespace: dict[str, Any]) -> int:
+    frames = traceback.walk_tb(error.__traceback__)
+    lines = [line for frame, line in frames if frame.f_globals is namespace]
+    return (lines[-1] or 0) if lines else 0

@@ -1,0 +1,117 @@
+"""Compare a returned value with the right one: first its type, then its shape, then its values."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from linlab_kit.marking.plain import OPAQUE_KINDS, OTHER, Opaque
+from linlab_kit.marking.sheet import Case
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What is wrong, and what to try. Only `detail` may quote the inputs or the answer."""
+
+    what: str
+    hint: str = ""
+    mistake: str | None = None
+    detail: str = ""
+
+
+class WrongForm(Exception):
+    """A value has the wrong type or shape."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+
+
+def as_numbers(value: Any, subject: str = "The result") -> np.ndarray:
+    """`value` as a float array of any shape. Lists and every kind of number are welcome."""
+    if isinstance(value, Opaque):
+        # The student's process wrote `kind`, so only known phrases are repeated.
+        kind = next((k for k in OPAQUE_KINDS if str(value.kind) == k), OTHER)
+        raise WrongForm(Problem(f"{subject} is {kind}.", "Return numbers or NumPy arrays."))
+    try:
+        array = np.asarray(value)
+    except (ValueError, RecursionError):
+        array = np.asarray(None)
+    if array.dtype.kind == "c" and np.all(abs(array.imag) <= 1e-12 * abs(array.real)):
+        array = array.real  # as from `np.linalg.eigvals` on a symmetric matrix
+    if array.dtype.kind not in "biuf":
+        hint = "Compare what you return with the docstring's last lines."
+        raise WrongForm(Problem(f"{subject} is not a real number or an array of them.", hint))
+    return array.astype(float, copy=False)
+
+
+def as_shape(value: Any, shape: tuple[int, ...], subject: str = "The result") -> np.ndarray:
+    array = as_numbers(value, subject)
+    if array.shape == shape:
+        return array
+    detail = f"It has shape {array.shape}, and should have shape {shape}."
+    if shape == ():
+        what = f"{subject} should be a single number, but it is an array."
+        hint = "Is a sum or a mean missing, or a pair of brackets too many?"
+    elif array.shape == ():
+        what = f"{subject} should be an array, but it is a single number."
+        hint = "Look for a sum or a mean that takes in more than it should."
+    else:
+        what = f"{subject} has the wrong shape."
+        hint = "Print the `.shape` of each step, and compare it with the docstring."
+    raise WrongForm(Problem(what, hint, detail=detail))
+
+
+def as_parts(value: Any, count: int) -> list[Any]:
+    """The parts of a result such as (w, b)."""
+    is_sequence = isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim)
+    if not is_sequence or len(value) != count:
+        hint = "Return them with commas between, in the order that the docstring gives."
+        raise WrongForm(Problem(f"The result should be {count} separate things.", hint))
+    return list(value)
+
+
+def parts_of(expected: Any) -> list[np.ndarray]:
+    return [np.asarray(p, float) for p in (expected if isinstance(expected, tuple) else [expected])]
+
+
+def split_like(value: Any, expected: Any) -> list[Any]:
+    return as_parts(value, len(expected)) if isinstance(expected, tuple) else [value]
+
+
+def close(got: np.ndarray, right: np.ndarray, case: Case) -> bool:
+    """Entry by entry. One that cancels to almost zero is held to its neighbours' precision."""
+    if got.shape != right.shape:
+        return False
+    size, finite = abs(right), np.isfinite(right)
+    if not finite.all():  # whether an overflow ends as inf or as nan depends on the order of sums
+        return not np.isfinite(got[~finite]).any() and close(got[finite], right[finite], case)
+    typical = np.sort(size, axis=None)[(size.size - 1) // 2] if size.size else 0.0
+    return bool((abs(got - right) <= case.rtol * (size + typical / 100) + case.atol).all())
+
+
+def compare(value: Any, expected: Any, case: Case) -> Problem | None:
+    rights = parts_of(expected)
+    subjects = [f"Part {i + 1} of the result" for i in range(len(rights))]
+    if len(rights) == 1:
+        subjects = ["The result"]
+    try:
+        gots = [
+            as_shape(part, right.shape, subject)
+            for part, right, subject in zip(
+                split_like(value, expected), rights, subjects, strict=True
+            )
+        ]
+    except WrongForm as wrong:
+        return wrong.problem
+    for got, right, subject in zip(gots, rights, subjects, strict=True):
+        if not close(got, right, case):
+            return _wrong_values(got, right, subject)
+    return None
+
+
+def _wrong_values(got: np.ndarray, right: np.ndarray, subject: str) -> Problem:
+    if np.isfinite(right).all() and not np.isfinite(got).all():
+        hint = "Look for a division by zero, an overflow, or the root of a negative number."
+        return Problem(f"{subject} holds nan or inf.", hint)
+    hint = "Work a tiny example by hand, and print each step of your function beside it."
+    return Problem(f"{subject} has the right shape but the wrong values.", hint)

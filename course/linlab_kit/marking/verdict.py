@@ -1,0 +1,125 @@
+"""From the outcomes of an exercise's cases to its marks."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from linlab_kit.marking.calling import Outcome, call
+from linlab_kit.marking.compare import Problem, WrongForm
+from linlab_kit.marking.diagnosis import Trial, diagnose
+from linlab_kit.marking.inspection import Facts, facts_about
+from linlab_kit.marking.plain import identical
+from linlab_kit.marking.rules import RULES
+from linlab_kit.marking.sheet import Case, Sheet
+
+NOT_YET = Problem(
+    "Not written yet.", "Replace `raise NotImplementedError()` with your code, and run its cell."
+)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    sheet: Sheet
+    passed: list[bool]  # for each group
+    problem: Problem | None = None
+    trial: Trial | None = None  # where the problem first shows
+
+    @property
+    def score(self) -> float:
+        return sum(g.points for g, ok in zip(self.sheet.groups, self.passed, strict=True) if ok)
+
+    @property
+    def blank(self) -> bool:
+        return self.problem is NOT_YET
+
+
+def failed(sheet: Sheet, problem: Problem) -> Verdict:
+    return Verdict(sheet, [False] * len(sheet.groups), problem)
+
+
+def mark_function(sheet: Sheet, function: Callable[..., Any]) -> Verdict:
+    """Call and mark in one process, which is only for one's own code."""
+    outcomes = [[call(function, c.args, g.no_loops) for c in g.cases] for g in sheet.groups]
+    return mark(sheet, outcomes, facts_about(function))
+
+
+def mark(sheet: Sheet, outcomes: list[list[Outcome]], facts: Facts) -> Verdict:
+    """A group earns its points when all its cases pass. `outcomes` has a list for each group."""
+    if all(o.error == "NotImplementedError" for group in outcomes for o in group):
+        return failed(sheet, NOT_YET)
+    with np.errstate(all="ignore"):
+        by_group = [
+            [
+                Trial(group.name, case, outcome, _wrong_result(case, outcome))
+                for case, outcome in zip(group.cases, results, strict=True)
+            ]
+            for group, results in zip(sheet.groups, outcomes, strict=True)
+        ]
+        passed = [not any(t.problem or _misconduct(sheet, t) for t in group) for group in by_group]
+        trials = [trial for group in by_group for trial in group]
+        for trial in trials:
+            if trial.problem:
+                return Verdict(sheet, passed, diagnose(sheet, trials, facts), trial)
+    for trial in trials:
+        if problem := _misconduct(sheet, trial):
+            return Verdict(sheet, passed, problem, trial)
+    return Verdict(sheet, passed)
+
+
+def _wrong_result(case: Case, outcome: Outcome) -> Problem | None:
+    if outcome.error:
+        return _raised(outcome)
+    if outcome.value is None:
+        hint = "End it with `return`. Printing a value does not return it."
+        return Problem("The function returns nothing.", hint, "nothing-returned")
+    try:
+        return RULES[case.rule](outcome.value, case) or _wrong_randomness(outcome)
+    except WrongForm as wrong:
+        return wrong.problem
+
+
+_ERROR_HINTS = {
+    "NameError": "Check the spelling, and that the cell that defines the name has run.",
+    "NotImplementedError": "It reaches unwritten code, here or in a function that it calls.",
+    "ValueError": "Often two shapes do not fit. Print the `.shape` of each array on that line.",
+    "IndexError": "Check which axis each index runs over, and how long that axis is.",
+    "TypeError": "Keep the arguments as they were handed out, and check what each name holds.",
+    "MemoryError": "Look for an array that is far larger than the result needs.",
+}
+
+
+def _raised(outcome: Outcome) -> Problem:
+    where = f" on line {outcome.line}" if outcome.line else ""
+    hint = _ERROR_HINTS.get(outcome.error, "Call it yourself on a tiny example to see why.")
+    return Problem(f"The function raises {outcome.error}{where}.", hint, detail=outcome.error_text)
+
+
+def _wrong_randomness(outcome: Outcome) -> Problem | None:
+    if not outcome.reruns:
+        return None
+    same_seed, other_seed = outcome.reruns
+    hint = "Draw every random number from `rng`, not from `np.random` or a generator of your own."
+    if not identical(outcome.value, same_seed):
+        return Problem("The same seed gives different results.", hint, "rng-ignored")
+    if identical(outcome.value, other_seed):
+        return Problem("Another seed gives the same result.", hint, "not-random")
+    return None
+
+
+def _misconduct(sheet: Sheet, trial: Trial) -> Problem | None:
+    """What can be wrong with a call that returns the right value."""
+    changed = [name for i, name in enumerate(sheet.parameters) if i in trial.outcome.changed]
+    if changed:
+        hint = "`-=`, `*=` and `a[i] = …` write into the caller's array. Make a new one instead."
+        return Problem(
+            f"The function changes its argument `{changed[0]}`.", hint, "argument-changed"
+        )
+    if trial.outcome.looped:
+        hint = (
+            "Comprehensions, `map`, `np.vectorize` and `np.apply_along_axis` are loops too. "
+            "Give each thing that you loop over an axis of its own, and let broadcasting work."
+        )
+        return Problem("The values are right, but come from a Python loop.", hint, "python-loop")
+    return None

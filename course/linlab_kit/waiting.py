@@ -1,0 +1,27 @@
+"""Let a notebook run from top to bottom before its exercises are written."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from linlab_kit import messages
+from linlab_kit.checking import session
+
+
+@contextmanager
+def once_written() -> Iterator[None]:
+    """Run a block that uses your functions, or say which one it is still waiting for."""
+    try:
+        yield
+    except Exception as error:
+        if session.judged:  # markers, and `linlab verify`, need to see the error
+            raise
+        if not isinstance(error, NotImplementedError):
+            error.add_note("This cell uses your functions. Do their checks pass?")
+            raise
+        trace = error.__traceback__
+        while trace and trace.tb_next:
+            trace = trace.tb_next
+        name = trace.tb_frame.f_code.co_name if trace else "your function"
+        messages.show(
+            messages.Message(messages.WAITING, f"… Not yet: this cell waits for `{name}`.")
+        )
