@@ -30,12 +30,18 @@ _PRELOADABLE = {
 }
 _PRELOADABLE |= {"scipy", "seaborn", "sklearn", "statsmodels", "sympy", "unittest"}
 
-_ADVICE = """\
-Nothing here can confine students' code, so nothing was graded.
-{reasons}
-Use Linux 5.13 or later with Landlock on, or install bubblewrap; either way libseccomp is needed.
-On Windows use WSL2, and on a Mac the project's Dockerfile. `linlab doctor` tests a machine.
-For code that you trust, `linlab grade --no-sandbox` runs it with all your rights."""
+
+class CannotConfine(CourseError):
+    ADVICE = (
+        "Grading needs Linux with libseccomp, and either Landlock (5.13 or later) or bubblewrap.\n"
+        "On Windows use WSL2, and on a Mac the project's Dockerfile. `linlab doctor` tests them.\n"
+        "For code that you trust, `linlab grade --no-sandbox` runs it with all your rights."
+    )
+
+    def __init__(self, reasons: list[str]) -> None:
+        self.reasons = reasons
+        lines = ["Nothing here can confine students' code, so nothing was graded.", *reasons]
+        super().__init__("\n  ".join(lines) + f"\n{self.ADVICE}")
 
 
 class Sandbox:
@@ -67,8 +73,8 @@ class Sandbox:
                 self.discard(self.start({}, []))
                 return
             except (GraderFault, OSError) as error:
-                reasons.append(f"  {mechanism}: {error}")
-        raise CourseError(_ADVICE.format(reasons="\n".join(reasons)))
+                reasons.append(f"{mechanism}: {error}")
+        raise CannotConfine(reasons)
 
     def _choose(self, mechanism: str) -> None:
         self.mechanism, self._paths = mechanism, ([], [])

@@ -1,0 +1,30 @@
+import tempfile
+from argparse import Namespace
+from pathlib import Path
+
+from linlab_grader.commands import console
+from linlab_grader.commands.grade import grade_class
+from linlab_grader.release import release
+from linlab_grader.runner.sandbox import UNCONFINED, Sandbox
+from linlab_grader.simulation import simulate_class
+from linlab_grader.template import copy_course
+
+ASSIGNMENT, CLASS_SIZE = "01_linear_model", 100
+
+
+def run(args: Namespace) -> int:
+    course = copy_course(args.folder or Path(tempfile.mkdtemp(prefix="linlab-demo-")))
+    with Sandbox(course.settings) as sandbox:
+        release(course, ASSIGNMENT)
+        students = [student for student, _ in simulate_class(course, ASSIGNMENT, CLASS_SIZE)]
+        sandbox.open(course.private_paths(), [*course.settings.mechanisms, UNCONFINED])
+        console.print(
+            f"{len(students)} simulated students handed in right, mistaken, blank and runaway work."
+            f"\nSandbox: {sandbox.mechanism}."
+        )
+        status = grade_class(course, ASSIGNMENT, sandbox, None, False, course.root / "results.json")
+    console.print(f"\nThe results are in {course.root}:")
+    console.print("  results.json   every mark, mistake and hint")
+    console.print("  autograded/    each student's notebook, as it was graded")
+    console.print("  gradebook.db   nbgrader's gradebook")
+    return status

@@ -1,0 +1,42 @@
+import platform
+import shutil
+import subprocess
+from argparse import Namespace
+from importlib.metadata import version
+from pathlib import Path
+
+from linlab_grader.commands import console
+from linlab_grader.runner.probe import probe
+from linlab_grader.runner.sandbox import CannotConfine, Sandbox
+from linlab_grader.settings import MECHANISMS, read_settings
+
+
+def run(args: Namespace) -> int:
+    packages = ", ".join(f"{name} {version(name)}" for name in ("linlab", "numpy", "nbgrader"))
+    console.print(f"{platform.system()}, Python {platform.python_version()}, {packages}")
+    with Sandbox(read_settings(Path.cwd())) as sandbox:
+        working = [mechanism for mechanism in MECHANISMS if _works(sandbox, mechanism)]
+        usable = [mechanism for mechanism in working if mechanism in sandbox.settings.mechanisms]
+    console.print(f"GPU: {_cards()}")
+    console.print(f"`linlab grade` will use {usable[0]}." if usable else CannotConfine.ADVICE)
+    return 0 if usable else 1
+
+
+def _works(sandbox: Sandbox, mechanism: str) -> bool:
+    try:
+        sandbox.open([], [mechanism])
+    except CannotConfine as error:
+        console.print(f"✗ {error.reasons[0]}")
+        return False
+    promises = probe(sandbox)
+    console.print(f"{'✓' if all(promises.values()) else '✗'} {mechanism}")
+    for promise, held in promises.items():
+        console.print(f"    {'✓' if held else '✗'} {promise}")
+    return all(promises.values())
+
+
+def _cards() -> str:
+    if not shutil.which("nvidia-smi"):
+        return "none found"
+    listing = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True, check=False)
+    return listing.stdout.strip() if listing.returncode == 0 else "none found"

@@ -1,0 +1,49 @@
+"""Time whole commands, fairly."""
+
+import compileall
+import os
+import platform
+import subprocess
+import sys
+import sysconfig
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+SCRIPTS = Path(sysconfig.get_path("scripts"))
+# Without bytecode, each of nbgrader's kernels would compile its imports again.
+ENVIRONMENT = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+ENVIRONMENT["PATH"] = f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"
+
+
+@dataclass(frozen=True)
+class Measured:
+    seconds: float
+    peak_mb: float  # of the command's own process
+
+
+def prepare_machine() -> None:
+    compileall.compile_dir(sysconfig.get_path("purelib"), quiet=2, workers=0)
+    cores = len(os.sched_getaffinity(0))
+    print(f"{platform.machine()}, {cores} cores, Python {platform.python_version()}\n")
+
+
+def timed(folder: Path, *commands: list[str]) -> Measured:
+    """Run the commands side by side, and wait for them all."""
+    started, peak = time.perf_counter(), 0
+    with (folder / "benchmark.log").open("w+") as log:
+        running = [
+            psutil.Popen(
+                [SCRIPTS / c[0], *c[1:]], cwd=folder, env=ENVIRONMENT, stdout=log, stderr=log
+            )
+            for c in commands
+        ]
+        for process in running:
+            _, status, usage = os.wait4(process.pid, 0)
+            peak = max(peak, usage.ru_maxrss)
+            if status:
+                log.seek(0)
+                sys.exit(f"{commands} failed:\n{log.read()[-2000:]}")
+    return Measured(time.perf_counter() - started, peak / 1024)
