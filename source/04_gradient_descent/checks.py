@@ -1,0 +1,497 @@
+"""How 04_gradient_descent is marked."""
+
+import numpy as np
+
+import linlab
+from linlab_grader import draws
+from linlab_grader.checks import Exercise, Formula, Inputs
+
+
+def gradient(X, t, w, b):
+    residuals = X @ w + b - t
+    return X.T @ residuals / len(t), residuals.mean()
+
+
+def edge_models(rng):
+    return draws.models(rng, draws.EDGES)
+
+
+SHAPES = "one row, one column, square and wide"
+
+cost_gradient = Exercise(linlab.cost_gradient)
+cost_gradient.group("everyday data", 1)(draws.models)
+cost_gradient.group(SHAPES, 0.5)(edge_models)
+cost_gradient.group("integers", 0.5)(draws.integer_models)
+
+
+@cost_gradient.mistake(
+    "sum-not-mean",
+    "Both derivatives grow with the number of samples. J is a mean, so they are too.",
+)
+def _(X, t, w, b):
+    return tuple(len(t) * part for part in gradient(X, t, w, b))
+
+
+@cost_gradient.mistake("bias-summed", "dw is right, but db is a sum over the samples, not a mean.")
+def _(X, t, w, b):
+    return gradient(X, t, w, b)[0], np.sum(X @ w + b - t)
+
+
+@cost_gradient.mistake(
+    "weights-summed", "db is right, but dw is a sum over the samples, not a mean."
+)
+def _(X, t, w, b):
+    return X.T @ (X @ w + b - t), gradient(X, t, w, b)[1]
+
+
+@cost_gradient.mistake(
+    "wrong-sign", "Your gradient points downhill, and should point up. The residual is y − t."
+)
+def _(X, t, w, b):
+    return tuple(-part for part in gradient(X, t, w, b))
+
+
+@cost_gradient.mistake(
+    "extra-two", "Yours is twice too large. The 2 from the square cancels the half in the loss."
+)
+def _(X, t, w, b):
+    return tuple(2 * part for part in gradient(X, t, w, b))
+
+
+@cost_gradient.mistake(
+    "kept-half", "Yours is half what it should be. The 2 from the square cancels the loss's half."
+)
+def _(X, t, w, b):
+    return tuple(part / 2 for part in gradient(X, t, w, b))
+
+
+@cost_gradient.mistake("missing-bias", "Your residuals are those of a model whose bias is 0.")
+def _(X, t, w, b):
+    return gradient(X, t, w, 0)
+
+
+@cost_gradient.mistake(
+    "bias-subtracted", "In your residuals the bias has the wrong sign. Are brackets missing?"
+)
+def _(X, t, w, b):
+    return gradient(X, t, w, -b)
+
+
+@cost_gradient.mistake(
+    "missing-transpose", "Each derivative pairs the residuals with a column of X, and not a row."
+)
+def _(X, t, w, b):
+    return X @ (X @ w + b - t) / len(t), np.mean(X @ w + b - t)
+
+
+@cost_gradient.mistake(
+    "averaged-over-features", "Your dw is one number. Average over the samples only: name the axis."
+)
+def _(X, t, w, b):
+    return tuple(np.mean(part) for part in gradient(X, t, w, b))
+
+
+@cost_gradient.mistake(
+    "bias-not-averaged",
+    "Your db has an entry for each sample. There is one bias, so one derivative.",
+)
+def _(X, t, w, b):
+    return gradient(X, t, w, b)[0], X @ w + b - t
+
+
+@cost_gradient.mistake(
+    "divides-by-features", "You divide by D, the columns. The mean is over the N rows."
+)
+def _(X, t, w, b):
+    return tuple(part * len(t) / len(w) for part in gradient(X, t, w, b))
+
+
+def cubic(rng, d):
+    """No difference formula is exact for it, and each derivative depends on the other entries."""
+    constants = {"a": rng.uniform(0.5, 1.5, d), "c": rng.uniform(0.3, 0.8, d)}
+    return Formula("np.sum(a * w**3) + (c @ w) ** 2 + np.sin(c @ w)", constants)
+
+
+def point(rng, d):
+    """Entries of both signs, clear of 1, where a relative step would equal the absolute one."""
+    return rng.uniform(1.3, 2.8, d) * (-1) ** np.arange(d)
+
+
+def with_a_tiny_entry(rng):
+    """Adding h to 1e-20 and taking it off again never restores it, so a changed w always shows."""
+    return cubic(rng, 3), point(rng, 3) * [1, 1e-20, 1]
+
+
+def with_default_step(f, w):
+    """The tolerance is far above both rounding and a one-sided difference's error at this step,
+    so neither depends on the draw. The cases with larger steps tell the formulas apart."""
+    return Inputs(f, w, rtol=1e-4, atol=1e-4)
+
+
+def nudges(w, h):
+    return h * np.eye(len(w))
+
+
+numerical_gradient = Exercise(linlab.numerical_gradient)
+
+
+@numerical_gradient.group("the default step", 0.5)
+def _(rng):
+    yield from (with_default_step(cubic(rng, d), point(rng, d)) for d in (5, 2))
+    yield with_default_step(*with_a_tiny_entry(rng))
+
+
+@numerical_gradient.group("larger steps, given as h", 1)
+def _(rng):
+    for d, h in ((3, 0.5), (4, 0.1), (2, 2)):
+        yield cubic(rng, d), point(rng, d), h
+    yield *with_a_tiny_entry(rng), 0.3
+
+
+@numerical_gradient.group("one entry, zeros, and very large and small scales", 0.5)
+def _(rng):
+    yield cubic(rng, 1), point(rng, 1), 0.3
+    yield cubic(rng, 3), point(rng, 3) * [0, 1e-20, 1], 0.3
+    yield Formula("np.sum(np.sin(w))"), 1000 * point(rng, 2), 0.7
+    # This one bends within the default step, so any other default shows.
+    yield Formula("np.sum(np.sin(5e5 * w))"), 1e-7 * point(rng, 2)
+
+
+@numerical_gradient.group("integers", 1)
+def _(rng):
+    w = rng.permutation([-3, 2, 1, 4])
+    yield with_default_step(cubic(rng, 4), w)
+    yield cubic(rng, 3), w[:3], 0.25
+    yield cubic(rng, 2), w[:2], 1
+
+
+@numerical_gradient.mistake(
+    "forward-difference", "You nudge only upward. A central difference looks both ways."
+)
+def _(f, w, h=1e-6):
+    return np.array([(f(w + e) - f(w)) / h for e in nudges(w, h)])
+
+
+@numerical_gradient.mistake(
+    "backward-difference", "You nudge only downward. A central difference looks both ways."
+)
+def _(f, w, h=1e-6):
+    return np.array([(f(w) - f(w - e)) / h for e in nudges(w, h)])
+
+
+@numerical_gradient.mistake(
+    "missing-two", "Yours is twice too large. How far apart are the two points that you compare?"
+)
+def _(f, w, h=1e-6):
+    return np.array([(f(w + e) - f(w - e)) / h for e in nudges(w, h)])
+
+
+@numerical_gradient.mistake(
+    "times-h", "`/ 2 * h` halves and then multiplies by h. To divide by both, use brackets."
+)
+def _(f, w, h=1e-6):
+    return np.array([(f(w + e) - f(w - e)) / 2 * h for e in nudges(w, h)])
+
+
+@numerical_gradient.mistake(
+    "all-nudged-at-once",
+    "You nudge all the entries together, and get one number. Nudge one at a time.",
+)
+def _(f, w, h=1e-6):
+    return (f(w + h) - f(w - h)) / (2 * h)
+
+
+@numerical_gradient.mistake(
+    "second-point-not-moved",
+    "One of your two points is w itself. After a nudge up by h, a nudge down by h only gets back.",
+)
+def _(f, w, h=1e-6):
+    return np.array([(f(w + e) - f(w)) / (2 * h) for e in nudges(w, h)])
+
+
+@numerical_gradient.mistake(
+    "step-ignored", "Your result does not change with h. Use the step that you are given."
+)
+def _(f, w, h=1e-6):
+    return np.array([(f(w + e) - f(w - e)) / 2e-6 for e in nudges(w, 1e-6)])
+
+
+@numerical_gradient.mistake(
+    "relative-step", "Your nudge grows with the entry. Move every entry by exactly h."
+)
+def _(f, w, h=1e-6):
+    return np.array([(f(w + e) - f(w - e)) / (2 * e.sum()) for e in nudges(w, h) * abs(w).clip(1)])
+
+
+INTEGER_COPY = "An array made like w, or copied from it, has w's type."
+
+
+@numerical_gradient.mistake(
+    "integer-nudge", f"When w holds integers, your nudge is cut down to nothing. {INTEGER_COPY}"
+)
+def _(f, w, h=1e-6):
+    return np.array([(f(w + e) - f(w - e)) / (2 * h) for e in nudges(w, h).astype(w.dtype)])
+
+
+@numerical_gradient.mistake(
+    "integer-points",
+    f"When w holds integers, your nudged points lose their fractions. {INTEGER_COPY}",
+)
+def _(f, w, h=1e-6):
+    def stored(v):
+        return f(v.astype(w.dtype))
+
+    return np.array([(stored(w + e) - stored(w - e)) / (2 * h) for e in nudges(w, h)])
+
+
+@numerical_gradient.mistake(
+    "integer-result",
+    f"When w holds integers, your derivatives lose their fractions. {INTEGER_COPY}",
+)
+def _(f, w, h=1e-6):
+    return np.array([(f(w + e) - f(w - e)) / (2 * h) for e in nudges(w, h)]).astype(w.dtype)
+
+
+@numerical_gradient.mistake(
+    "integer-points-and-result",
+    f"When w holds integers, your nudged points and result lose their fractions. {INTEGER_COPY}",
+)
+def _(f, w, h=1e-6):
+    def stored(v):
+        return f(v.astype(w.dtype))
+
+    slopes = [(stored(w + e) - stored(w - e)) / (2 * h) for e in nudges(w, h)]
+    return np.array(slopes).astype(w.dtype)
+
+
+def with_rates(models):
+    return lambda rng: ((*model, rng.uniform(0.03, 0.3)) for model in models(rng))
+
+
+gradient_step = Exercise(linlab.gradient_step)
+gradient_step.group("everyday data", 1)(with_rates(draws.models))
+gradient_step.group(SHAPES, 0.5)(with_rates(edge_models))
+gradient_step.group("integers", 0.5)(with_rates(draws.integer_models))
+
+
+def step(X, t, w, b, alpha):
+    dw, db = gradient(X, t, w, b)
+    return w - alpha * dw, b - alpha * db
+
+
+def step_weights_first(X, t, w, b, alpha):
+    w = step(X, t, w, b, alpha)[0]
+    return w, step(X, t, w, b, alpha)[1]
+
+
+SAME_POINT = "Take both derivatives before anything moves."
+
+gradient_step.mistake("bias-from-new-weights", f"b's step uses the new w. {SAME_POINT}")(
+    step_weights_first
+)
+
+
+@gradient_step.mistake("weights-from-new-bias", f"w's step uses the new b. {SAME_POINT}")
+def _(X, t, w, b, alpha):
+    b = step(X, t, w, b, alpha)[1]
+    return step(X, t, w, b, alpha)[0], b
+
+
+@gradient_step.mistake("uphill", "Your step goes uphill. Which way does the gradient point?")
+def _(X, t, w, b, alpha):
+    return step(X, t, w, b, -alpha)
+
+
+@gradient_step.mistake("bias-uphill", "w moves the right way, but b goes uphill.")
+def _(X, t, w, b, alpha):
+    return step(X, t, w, b, alpha)[0], step(X, t, w, b, -alpha)[1]
+
+
+@gradient_step.mistake("bias-not-moved", "b comes back unchanged. It is a parameter too.")
+def _(X, t, w, b, alpha):
+    return step(X, t, w, b, alpha)[0], b
+
+
+@gradient_step.mistake("missing-rate", "You step by the whole gradient. Where does alpha go?")
+def _(X, t, w, b, alpha):
+    return step(X, t, w, b, 1)
+
+
+@gradient_step.mistake("bias-without-rate", "b steps by its whole derivative. It needs alpha too.")
+def _(X, t, w, b, alpha):
+    return step(X, t, w, b, alpha)[0], step(X, t, w, b, 1)[1]
+
+
+@gradient_step.mistake(
+    "sum-not-mean", "Your step is N times too long. The gradient is a mean over the samples."
+)
+def _(X, t, w, b, alpha):
+    return step(X, t, w, b, alpha * len(t))
+
+
+@gradient_step.mistake(
+    "divided-twice", "Your step is N times too short. The gradient has been divided by N already."
+)
+def _(X, t, w, b, alpha):
+    return step(X, t, w, b, alpha / len(t))
+
+
+@gradient_step.mistake("extra-two", "Your step is twice too long. J's gradient has no 2 in it.")
+def _(X, t, w, b, alpha):
+    return step(X, t, w, b, 2 * alpha)
+
+
+@gradient_step.mistake(
+    "only-the-change", "That is how far to move. Return the point where the step ends."
+)
+def _(X, t, w, b, alpha):
+    return tuple(-alpha * part for part in gradient(X, t, w, b))
+
+
+@gradient_step.mistake("missing-bias", "Your gradient is that of a model whose bias is 0.")
+def _(X, t, w, b, alpha):
+    dw, db = gradient(X, t, w, 0)
+    return w - alpha * dw, b - alpha * db
+
+
+def rate_limit(X):
+    """Descent with a bias diverges above this learning rate."""
+    return 2 * len(X) / np.linalg.norm(np.column_stack([np.ones(len(X)), X]), 2) ** 2
+
+
+def run(rng, X, t, steps):
+    """Slow enough to be still moving at the end of a short run."""
+    return X, t, rng.uniform(0.1, 0.2) * rate_limit(X), steps
+
+
+def runs(rng, shapes, lengths):
+    for (n, d), steps in zip(shapes, lengths, strict=True):
+        yield run(rng, draws.floats(rng, n, d), draws.floats(rng, n) + 2, steps)
+
+
+gradient_descent = Exercise(linlab.gradient_descent)
+gradient_descent.group("everyday data", 1)(lambda rng: runs(rng, draws.EVERYDAY, (4, 12, 7)))
+
+
+@gradient_descent.group(f"integers; {SHAPES}", 0.5)
+def _(rng):
+    yield from runs(rng, draws.EDGES, (3, 2, 4, 3))
+    yield run(rng, draws.integers(rng, 7, 3), draws.integers(rng, 7) + 7, 5)
+    yield run(rng, draws.integers(rng, 9, 2), draws.floats(rng, 9), 3)
+
+
+@gradient_descent.group("no steps, one step, and steps after the cost has settled", 1)
+def _(rng):
+    yield from runs(rng, [(5, 3), (7, 2)], (0, 1))
+    # The bowl is nearly round, so this run has settled to the last digit by half-way.
+    X = np.array([[1, 1], [1, -1], [-1, 1], [-1, -1], [0, 0]]) + rng.uniform(-0.1, 0.1, (5, 2))
+    yield X, draws.floats(rng, 5), rng.uniform(0.9, 1), 60
+    yield X, np.zeros(5), 0.1, 3
+
+
+@gradient_descent.group("runs that diverge", 0.5)
+def _(rng):
+    X, t = draws.floats(rng, 7, 2) + 2, draws.floats(rng, 7) + 5
+    yield X, t, 1.5 * rate_limit(X), 6
+    yield X, t, 500 * rate_limit(X), 25  # the cost reaches about 1e150
+    # The first step overflows outright, so no order of arithmetic can put that off by a step.
+    yield 100 * abs(X), 100 * abs(t), 1e308, 3
+
+
+def cost(X, t, w, b):
+    return np.mean((X @ w + b - t) ** 2) / 2
+
+
+def descend(X, t, alpha, steps, move=step, score=cost):
+    w, b = np.zeros(X.shape[1]), 0.0
+    costs = [score(X, t, w, b)]
+    for _ in range(steps):
+        w, b = move(X, t, w, b, alpha)
+        costs.append(score(X, t, w, b))
+    return w, b, np.array(costs)
+
+
+@gradient_descent.mistake(
+    "missing-first-cost", "costs is one short. It should begin with the cost before any step."
+)
+def _(X, t, alpha, steps):
+    w, b, costs = descend(X, t, alpha, steps)
+    return w, b, costs[1:]
+
+
+@gradient_descent.mistake(
+    "missing-last-cost", "costs is one short. It should end with the cost after the last step."
+)
+def _(X, t, alpha, steps):
+    w, b, costs = descend(X, t, alpha, steps)
+    return w, b, costs[:-1]
+
+
+@gradient_descent.mistake(
+    "one-step-too-many",
+    "The costs are right, but w and b take one more step after the last of them.",
+)
+def _(X, t, alpha, steps):
+    w, b, costs = descend(X, t, alpha, steps + 1)
+    return w, b, costs[:-1]
+
+
+@gradient_descent.mistake(
+    "one-step-too-few", "You stop one step short. Count the turns of your loop."
+)
+def _(X, t, alpha, steps):
+    return descend(X, t, alpha, steps - 1)
+
+
+@gradient_descent.mistake(
+    "costs-lag", "The first cost appears twice, and the last is missing. Score after each step."
+)
+def _(X, t, alpha, steps):
+    w, b, costs = descend(X, t, alpha, steps)
+    return w, b, np.append(costs[0], costs[:-1])
+
+
+@gradient_descent.mistake(
+    "costs-missing-half", "w and b are right, but every cost is twice too large. J carries a half."
+)
+def _(X, t, alpha, steps):
+    return descend(X, t, alpha, steps, score=lambda *model: 2 * cost(*model))
+
+
+@gradient_descent.mistake(
+    "bias-not-moved", "b stays at 0 for the whole run. It must be updated too."
+)
+def _(X, t, alpha, steps):
+    return descend(X, t, alpha, steps, move=lambda *args: (step(*args)[0], 0.0))
+
+
+@gradient_descent.mistake("bias-from-new-weights", f"b's step uses the new w. {SAME_POINT}")
+def _(X, t, alpha, steps):
+    return descend(X, t, alpha, steps, move=step_weights_first)
+
+
+@gradient_descent.mistake("uphill", "Your steps go uphill. Which way does the gradient point?")
+def _(X, t, alpha, steps):
+    return descend(X, t, -alpha, steps)
+
+
+@gradient_descent.mistake(
+    "sum-not-mean", "Your steps are N times too long. The gradient is a mean over the samples."
+)
+def _(X, t, alpha, steps):
+    return descend(X, t, alpha * len(t), steps)
+
+
+@gradient_descent.mistake(
+    "never-moves", "w and b stay at zero. A step returns new values: keep them for the next one."
+)
+def _(X, t, alpha, steps):
+    return descend(X, t, 0, steps)
+
+
+@gradient_descent.mistake(
+    "only-last-cost", "You return only the final cost. Keep the cost of every step, in order."
+)
+def _(X, t, alpha, steps):
+    w, b, costs = descend(X, t, alpha, steps)
+    return w, b, costs[-1]
