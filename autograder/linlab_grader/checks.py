@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from linlab_grader.errors import CourseError
+from linlab_grader.settings import Limits
 from linlab_kit.marking import sheet
 from linlab_kit.marking.arguments import Formula, Rng, build
 from linlab_kit.marking.calling import call
@@ -65,6 +66,7 @@ class Exercise:
         self.reference = reference
         self.name: str = reference.__name__
         self.mistakes: list[Mistake] = []
+        self.optional, self.seconds = False, Limits.exercise_seconds  # course.toml may set these
         self._groups: list[_Group] = []
 
     def group(
@@ -107,6 +109,7 @@ class Exercise:
             list(inspect.signature(self.reference).parameters),
             [self._record_group(group, seed) for group in self._groups],
             {mistake.id: mistake.hint for mistake in self.mistakes},
+            self.seconds,
         )
 
     def _record_group(self, group: _Group, seed: str) -> sheet.Group:
@@ -118,7 +121,7 @@ class Exercise:
         ]
         if not cases:
             raise CourseError(f"{self.name}: the group {group.name!r} yields no case.")
-        return sheet.Group(group.name, group.points, cases, group.no_loops)
+        return sheet.Group(group.name, 0 if self.optional else group.points, cases, group.no_loops)
 
     def _record_case(self, group: _Group, inputs: Inputs) -> sheet.Case:
         args = tuple(map(_frozen, inputs.args))

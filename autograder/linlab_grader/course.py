@@ -54,15 +54,18 @@ class Course:
         return Path(self.directory.format_path(step, student, assignment))
 
     def assignments(self, name: str | None = None) -> list[str]:
-        """All of them, or the one that is named: `01_linear_model`, `source/01_…/` or just `01`."""
+        """Those that course.toml selects, or the one that is named, in full or as just `01`."""
         names = [n for n in _matches(self.source("\0")) if any(self.source(n).glob("*.ipynb"))]
         if not names:
             raise CourseError(
                 f"{self.root} is not a course folder: it has no notebook in source/ASSIGNMENT/. "
                 "Change to one, or make one with `linlab init DIR`."
             )
+        for listed in [*(self.settings.lessons or []), *self.settings.assignments]:
+            if listed not in names:
+                raise CourseError(f"course.toml names {listed!r}. There are: {', '.join(names)}")
         if name is None:
-            return names
+            return self.settings.lessons or names
         name = Path(name).name
         found = [name] if name in names else [n for n in names if n.startswith(f"{name}_")]
         if len(found) != 1:
@@ -85,13 +88,22 @@ class Course:
         paths = [self.root / getattr(self.directory, f"{step}_directory") for step in steps]
         return [self.root, *paths, Path(self.directory.db_url.removeprefix("sqlite:///"))]
 
+    @property
+    def state(self) -> Path:
+        """linlab's own files: the secret, results and what `collect` knows."""
+        return self.root / ".linlab"
+
+    def make_state(self) -> Path:
+        if not (self.state / ".gitignore").exists():  # also in a course with its own rules for git
+            self.state.mkdir(exist_ok=True)
+            (self.state / ".gitignore").write_text("*\n")
+        return self.state
+
     def secret(self) -> str:
         """Seeds the hidden cases. It is made on first use, and then never changes."""
-        path = self.root / ".linlab" / "secret"
+        path = self.state / "secret"
         if not path.exists():
-            path.parent.mkdir(exist_ok=True)
-            (path.parent / ".gitignore").write_text("*\n")
-            draft = path.with_name(f"secret.{os.getpid()}")
+            draft = self.make_state() / f"secret.{secrets.token_hex(4)}"
             draft.touch(0o660 if self.directory.groupshared else 0o600)
             draft.write_text(secrets.token_hex(16))
             if not path.exists():

@@ -63,6 +63,17 @@ def digest(files: Files, salt: str = "") -> str:
     return total.hexdigest()
 
 
+def write_atomically(path: Path, content: bytes) -> None:
+    """A reader, or a crash, finds the old file or the new one and never a part of either."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.new")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
 @contextmanager
 def replacing(folder: Path) -> Iterator[Path]:
     """Yield a folder beside `folder`, which takes its place if the block succeeds."""

@@ -3,11 +3,11 @@
 import json
 import os
 import sysconfig
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from datetime import datetime
-from typing import Any
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any, TypeVar
 
 from nbgrader import api
 from sqlalchemy import Table, bindparam, insert, select, update
@@ -16,12 +16,15 @@ from sqlalchemy.exc import SQLAlchemyError
 from linlab_grader.course import Course
 from linlab_grader.errors import CourseError
 from linlab_grader.notebooks.master import Tracked
-from linlab_grader.results import GRADED, Result
+from linlab_grader.results import Result
 
 _TABLES = api.Base.metadata.tables
 STUDENT, SUBMISSION = _TABLES["student"], _TABLES["submitted_assignment"]
 NOTEBOOK, GRADE, COMMENT = _TABLES["submitted_notebook"], _TABLES["grade"], _TABLES["comment"]
 
+_BATCH = 50
+
+T = TypeVar("T")
 CellKey = tuple[str, str]  # a notebook's name, and a grade id
 
 
@@ -45,6 +48,8 @@ class Entry:
     student: str
     result: Result
     timestamp: datetime | None
+    changed: Sequence[CellKey] = ()  # cells whose answer is not the one that was graded last
+    outdated: Sequence[tuple[str, str, float]] = ()  # as the last result had it
 
 
 @dataclass(frozen=True)
@@ -52,10 +57,20 @@ class StoredGrade:
     auto: float | None
     manual: float | None
     extra: float | None
+    needs_review: bool
 
-    @property
-    def score(self) -> float:
-        return ((self.auto or 0.0) if self.manual is None else self.manual) + (self.extra or 0.0)
+
+@dataclass
+class StoredSubmission:
+    timestamp: datetime | None
+    extension: timedelta | None
+    penalty: float = 0.0
+    grades: dict[CellKey, StoredGrade] = field(default_factory=dict)
+    comments: dict[CellKey, str] = field(default_factory=dict)  # markers' own
+
+
+def batches(items: list[T]) -> Iterator[list[T]]:
+    return (items[start : start + _BATCH] for start in range(0, len(items), _BATCH))
 
 
 class Register:
@@ -93,28 +108,58 @@ class Register:
     def roster(self) -> list[str]:
         return list(self._db.scalars(select(STUDENT.c.id).order_by(STUDENT.c.id)))
 
-    def grades(self, students: list[str]) -> dict[str, dict[CellKey, StoredGrade]]:
-        books = self._books(students)
-        grades: dict[str, dict[CellKey, StoredGrade]] = {}
-        for row in self._rows(GRADE, books, self._graded):
-            stored = StoredGrade(row.auto_score, row.manual_score, row.extra_credit)
-            grades.setdefault(books[row.notebook_id].student_id, {})[self._graded[row.cell_id]] = (
-                stored
+    def submissions(self, students: list[str]) -> dict[str, StoredSubmission]:
+        books, found = self._books(students), dict[str, StoredSubmission]()
+        for book in books.values():
+            stored = found.setdefault(
+                book.student_id, StoredSubmission(book.timestamp, book.extension)
             )
-        return grades
+            stored.penalty += book.late_submission_penalty or 0.0
+        for row in self._rows(GRADE, books, self._graded):
+            grade = StoredGrade(
+                row.auto_score, row.manual_score, row.extra_credit, row.needs_manual_grade
+            )
+            found[books[row.notebook_id].student_id].grades[self._graded[row.cell_id]] = grade
+        for row in self._rows(COMMENT, books, self._commented):
+            comments = found[books[row.notebook_id].student_id].comments
+            comments[self._commented[row.cell_id]] = row.manual_comment or ""
+        return found
 
-    def penalties(self, students: list[str]) -> dict[str, float]:
-        totals = dict.fromkeys(students, 0.0)
-        for book in self._books(students).values():
-            totals[book.student_id] += book.late_submission_penalty or 0.0
-        return totals
+    def set_duedate(self, due: datetime) -> None:
+        if self.duedate != due:
+            self._assignment.duedate = self.duedate = due
+            self._db.commit()
+
+    def set_penalties(self, penalties: dict[str, dict[str, float]]) -> None:
+        """By student and notebook. A notebook that is left out has none."""
+        changes = []
+        for book in self._books(list(penalties)).values():
+            penalty = penalties[book.student_id].get(self._notebooks[book.notebook_id]) or None
+            if penalty != book.late_submission_penalty:
+                changes.append({"row": book.id, "late_submission_penalty": penalty})
+        self._update(NOTEBOOK, changes)
+        self._db.commit()
+
+    def set_manual_marks(self, marks: dict[tuple[str, CellKey], tuple[float, str]]) -> None:
+        """A score and a comment by student and cell, saved as the formgrader would save them."""
+        books = self._books(list({student for student, _ in marks}))
+        for table, cells in ((GRADE, self._graded), (COMMENT, self._commented)):
+            changes: list[dict[str, Any]] = []
+            for row in self._rows(table, books, cells):
+                if given := marks.get((books[row.notebook_id].student_id, cells[row.cell_id])):
+                    score = {"manual_score": given[0], "needs_manual_grade": False}
+                    values = score if table is GRADE else {"manual_comment": given[1] or None}
+                    changes.append({"row": row.id, **values})
+            self._update(table, changes)
+        self._db.commit()
 
     def record(self, entries: list[Entry]) -> None:
         """In one transaction. Manual marks, extra credit, comments and extensions are untouched.
 
         Work that got no marks adds no row, and blanks the automatic marks of an earlier attempt.
+        Manual marks whose answers have changed are flagged, and noted in each entry's result.
         """
-        self._add_rows([entry.student for entry in entries if entry.result.status == GRADED])
+        self._add_rows([entry.student for entry in entries if entry.result.has_marks])
         by_student = {entry.student: entry for entry in entries}
         books = self._books(list(by_student))
         marks = {
@@ -124,9 +169,15 @@ class Register:
         }
         grades = []
         for row in self._rows(GRADE, books, self._graded):
-            score = marks.get((books[row.notebook_id].student_id, *self._graded[row.cell_id]))
-            # nbgrader's rule: a manual mark is looked at again after a regrade.
-            review = score is None or row.manual_score is not None
+            student, cell = books[row.notebook_id].student_id, self._graded[row.cell_id]
+            score = marks.get((student, *cell))
+            review = score is None
+            if row.manual_score is not None:  # the formgrader clears the flag when it saves a mark
+                entry, given = by_student[student], (*cell, row.manual_score)
+                review = cell in entry.changed or (
+                    row.needs_manual_grade and given in entry.outdated
+                )
+                entry.result.outdated += [given] * review
             grades.append({"row": row.id, "auto_score": score, "needs_manual_grade": review})
         untouched = {(e.student, *cell) for e in entries for cell in e.result.untouched}
         comments = []
@@ -166,7 +217,9 @@ class Register:
     def _books(self, students: list[str]) -> dict[str, Any]:
         """The students' submitted notebooks, by id."""
         query = (
-            select(NOTEBOOK, SUBMISSION.c.student_id)
+            select(
+                NOTEBOOK, SUBMISSION.c.student_id, SUBMISSION.c.timestamp, SUBMISSION.c.extension
+            )
             .join(SUBMISSION, NOTEBOOK.c.assignment_id == SUBMISSION.c.id)
             .where(SUBMISSION.c.assignment_id == self._id, SUBMISSION.c.student_id.in_(students))
             .where(NOTEBOOK.c.notebook_id.in_(self._notebooks))

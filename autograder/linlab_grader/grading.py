@@ -1,46 +1,71 @@
 """Grade a class: read each submission, grade what changed in parallel, and store it in batches."""
 
-import logging
 import os
-import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
-
-from nbformat.v4 import new_notebook
-from nbgrader.preprocessors import AssignLatePenalties
-from nbgrader.utils import parse_utc
+from typing import Protocol
 
 from linlab_grader.course import Course
 from linlab_grader.errors import Unreadable
-from linlab_grader.files import Files, digest, list_files, overlay, replacing, write_files
-from linlab_grader.gradebook import CellKey, Entry, Register, StoredGrade, open_gradebook
+from linlab_grader.files import Files, digest, overlay
+from linlab_grader.gradebook import CellKey, Entry, Register, StoredGrade, batches, open_gradebook
+from linlab_grader.lock import locked
+from linlab_grader.notebooks.answers import answer_digests
+from linlab_grader.notebooks.reading import read_notebook
+from linlab_grader.notebooks.rebuild import rebuild
 from linlab_grader.plan import Plan, make_plan
 from linlab_grader.release import released_masters
-from linlab_grader.results import GRADED, RESULT_FILE, UNREADABLE, Result
+from linlab_grader.results import UNREADABLE, Result
 from linlab_grader.runner.sandbox import Sandbox
+from linlab_grader.store import TIMESTAMP, Store, timestamp_in
 from linlab_grader.submission import fault, grade_submission
 
-MAX_SUBMISSION_MB = 200
-MAX_SUBMISSION_FILES = 5000
-TIMESTAMP = "timestamp.txt"
-BATCH = 50
-_CLUTTER = ["__MACOSX", ".DS_Store", "._*", ".git", ".venv"]
 _SECONDS_BETWEEN_COMMITS = 2
+_BYTES_BETWEEN_COMMITS = 32 * 2**20
+
+Stored = dict[CellKey, StoredGrade]
+
+
+class Runner(Protocol):
+    """Where submissions run. `grade` is called from `jobs` threads at once."""
+
+    jobs: int
+
+    def grade(self, files: Files) -> tuple[Result, Files]: ...
+
+
+@dataclass
+class LocalRunner:
+    plan: Plan
+    sandbox: Sandbox
+    jobs: int = 1
+
+    def __post_init__(self) -> None:
+        self.sandbox.preload(self.plan.imports())
+
+    def grade(self, files: Files) -> tuple[Result, Files]:
+        return grade_submission(self.plan, self.sandbox, files)
 
 
 @dataclass(frozen=True)
 class Graded:
     entry: Entry
     files: Files | None  # for autograded/; None where what is there is current
+    before: float | None = None  # the automatic score that it replaces
 
 
 def usable_cores() -> int:
     """Those that this process may use, which on a cluster is not all that the machine has."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
+    # Slurm does not always bind a job to the cores that it was given.
+    granted = os.environ.get("SLURM_CPUS_PER_TASK") or os.environ.get("SLURM_CPUS_ON_NODE", "")
+    return min(cores, int(granted)) if granted.isdecimal() else cores
 
 
 def plan_for(course: Course, assignment: str) -> Plan:
@@ -51,119 +76,104 @@ def plan_for(course: Course, assignment: str) -> Plan:
 class ClassGrader:
     course: Course
     plan: Plan
-    sandbox: Sandbox
-    jobs: int = 1
+    runner: Runner
     force: bool = False
 
+    def __post_init__(self) -> None:
+        self._store = Store(self.course, self.plan.assignment)
+
     def grade(self, students: list[str], on_done: Callable[[Graded], object]) -> None:
-        self.sandbox.preload(self.plan.imports())
-        with open_gradebook(self.course) as gradebook:
+        with locked(self.course), open_gradebook(self.course) as gradebook:
             register = Register(gradebook, self.plan.assignment)
-            batch, due = [], time.monotonic() + _SECONDS_BETWEEN_COMMITS
+            batch, size, since = list[Graded](), 0, time.monotonic()
             for graded in self._in_parallel(_with_stored_grades(register, students)):
                 on_done(graded)
                 if graded.files is not None:
-                    self._write_folder(graded.entry, graded.files)
-                    batch.append(graded.entry)
-                if len(batch) >= BATCH or time.monotonic() > due:
+                    batch.append(graded)
+                    size += sum(map(len, graded.files.values()))
+                if (
+                    size > _BYTES_BETWEEN_COMMITS
+                    or time.monotonic() - since > _SECONDS_BETWEEN_COMMITS
+                ):
                     self._commit(register, batch)
-                    batch, due = [], time.monotonic() + _SECONDS_BETWEEN_COMMITS
+                    batch, size, since = [], 0, time.monotonic()
             self._commit(register, batch)
 
-    def _in_parallel(
-        self, work: Iterable[tuple[str, dict[CellKey, StoredGrade]]]
-    ) -> Iterator[Graded]:
+    def _commit(self, register: Register, batch: list[Graded]) -> None:
+        for some in batches(batch):
+            register.record([graded.entry for graded in some])
+        for graded in batch:
+            self._store.save(graded.entry.student, graded.entry.result, graded.files or {})
+
+    def _in_parallel(self, work: Iterable[tuple[str, Stored]]) -> Iterator[Graded]:
         """Only a few submissions are in memory at a time, however large the class."""
-        pool = ThreadPoolExecutor(self.jobs)
+        pool = ThreadPoolExecutor(self.runner.jobs)
         running: set[Future[Graded]] = set()
         try:
             for student, stored in work:
-                if len(running) >= 2 * self.jobs:
+                # Enough are queued that no core idles while a batch is stored.
+                if len(running) >= 4 * self.runner.jobs:
                     done, running = wait(running, return_when=FIRST_COMPLETED)
                     yield from (future.result() for future in done)
                 running.add(pool.submit(self._grade_one, student, stored))
-            while running:
-                done, running = wait(running, return_when=FIRST_COMPLETED)
-                yield from (future.result() for future in done)
+            yield from (future.result() for future in as_completed(running))
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _grade_one(self, student: str, stored: dict[CellKey, StoredGrade]) -> Graded:
+    def _grade_one(self, student: str, stored: Stored) -> Graded:
+        last, files = self._store.result(student), Files()
         try:
-            files = self._read(student)
-            timestamp = _timestamp(files)
+            files = self._store.submission(student)
+            timestamp = timestamp_in(files)
+            if last and not self.force and self._is_current(student, last, files, stored):
+                return Graded(Entry(student, last, timestamp), None)
+            result, output = self.runner.grade({n: c for n, c in files.items() if n != TIMESTAMP})
         except Unreadable as cause:
-            return Graded(Entry(student, Result(UNREADABLE, notes=[str(cause)]), None), {})
+            result, output, timestamp = Result(UNREADABLE, notes=[str(cause)]), {}, None
         except OSError as error:
-            return Graded(Entry(student, fault(error), None), {})
-        fingerprint = digest(files, self.plan.fingerprint)
-        if not self.force and (kept := self._current_result(student, fingerprint, stored)):
-            return Graded(Entry(student, kept, timestamp), None)
-        stamp = {TIMESTAMP: files.pop(TIMESTAMP)} if TIMESTAMP in files else {}
-        result, output = grade_submission(self.plan, self.sandbox, files)
-        result.fingerprint = fingerprint
+            result, output, timestamp = fault(error), {}, None
+        result.fingerprint = replace(self.plan.fingerprint, submission=digest(files))
         output.pop(TIMESTAMP, None)
-        return Graded(Entry(student, result, timestamp), overlay(output, stamp))
+        stamp = {TIMESTAMP: files[TIMESTAMP]} if TIMESTAMP in files else {}
+        entry = self._entry(student, result, timestamp, last)
+        return Graded(
+            entry, overlay(output, stamp), last.auto_score if last and last.marks else None
+        )
 
-    def _read(self, student: str) -> Files:
-        folder = self.course.submitted(self.plan.assignment, student)
-        paths = list_files(folder, [*self.course.directory.ignore, *_CLUTTER])
-        size = sum(path.stat().st_size for path in paths.values())
-        if size > MAX_SUBMISSION_MB * 2**20 or len(paths) > MAX_SUBMISSION_FILES:
-            raise Unreadable(f"it is over {MAX_SUBMISSION_MB} MB or {MAX_SUBMISSION_FILES} files")
-        return {name: path.read_bytes() for name, path in paths.items()}
+    def _is_current(self, student: str, last: Result, files: Files, stored: Stored) -> bool:
+        """Whether nothing that the last result depends on has changed, and all of it is stored."""
+        return (
+            last.has_marks
+            and last.fingerprint == replace(self.plan.fingerprint, submission=digest(files))
+            and {m.key: m.score for m in last.marks} == {key: g.auto for key, g in stored.items()}
+            and self.course.autograded(self.plan.assignment, student).is_dir()
+        )
 
-    def _current_result(
-        self, student: str, fingerprint: str, stored: dict[CellKey, StoredGrade]
-    ) -> Result | None:
-        """The last result, if nothing that it depends on has changed and the gradebook has it."""
-        path = self.course.autograded(self.plan.assignment, student) / RESULT_FILE
-        with suppress(OSError, ValueError, TypeError, KeyError):
-            result = Result.from_json(path.read_bytes())
-            scores = {(mark.notebook, mark.cell): mark.score for mark in result.marks}
-            recorded = {key: grade.auto for key, grade in stored.items()}
-            if result.fingerprint == fingerprint and scores == recorded:
-                return result
-        return None
+    def _entry(
+        self, student: str, result: Result, time: datetime | None, last: Result | None
+    ) -> Entry:
+        earlier = (last.marks or last.earlier) if last else []
+        if not result.has_marks:
+            result.earlier = earlier
+        answers = {mark.key: mark.answer for mark in earlier} or self._answers_on_show(student)
+        changed = [mark.key for mark in result.marks if answers.get(mark.key) != mark.answer]
+        return Entry(student, result, time, changed, last.outdated if last else [])
 
-    def _write_folder(self, entry: Entry, files: Files) -> None:
-        folder = self.course.autograded(self.plan.assignment, entry.student)
-        if entry.result.status != GRADED:
-            shutil.rmtree(folder, ignore_errors=True)  # an older attempt must not pass for this one
-            return
-        with replacing(folder) as new:
-            write_files(new, overlay(files, {RESULT_FILE: entry.result.to_json()}))
-
-    def _commit(self, register: Register, batch: list[Entry]) -> None:
-        if not batch:
-            return
-        register.record(batch)
-        earlier = register.penalties([entry.student for entry in batch])
-        for entry in (entry for entry in batch if entry.result.status == GRADED):
-            late = entry.timestamp and register.duedate and entry.timestamp > register.duedate
-            if late or earlier[entry.student]:
-                self._apply_late_plugin(entry)
-
-    def _apply_late_plugin(self, entry: Entry) -> None:
-        penalties = AssignLatePenalties(config=self.course.config, log=logging.Logger("late", 100))
-        about = {"assignment": self.plan.assignment, "student": entry.student}
-        about["db_url"] = self.course.directory.db_url
+    def _answers_on_show(self, student: str) -> dict[CellKey, str]:
+        """What a marker has seen, where stock nbgrader did the last grading."""
+        folder, answers = (
+            self.course.autograded(self.plan.assignment, student),
+            dict[CellKey, str](),
+        )
         for master in self.plan.masters:
-            penalties.preprocess(new_notebook(), {"nbgrader": about | {"notebook": master.name}})
+            with suppress(OSError, Unreadable):
+                notebook = read_notebook((folder / f"{master.name}.ipynb").read_bytes())
+                digests = answer_digests(master, rebuild(notebook, master, False).cells)
+                answers |= {(master.name, cell): text for cell, text in digests.items()}
+        return answers
 
 
-def _with_stored_grades(
-    register: Register, students: list[str]
-) -> Iterator[tuple[str, dict[CellKey, StoredGrade]]]:
-    for start in range(0, len(students), BATCH):
-        some = students[start : start + BATCH]
-        grades = register.grades(some)
-        yield from ((student, grades.get(student, {})) for student in some)
-
-
-def _timestamp(files: Files) -> datetime | None:
-    try:
-        text = files.get(TIMESTAMP, b"").decode("utf-8-sig").strip()
-        return parse_utc(text) if text else None
-    except (ValueError, OverflowError) as error:
-        raise Unreadable(f"{TIMESTAMP} does not hold a date and time") from error
+def _with_stored_grades(register: Register, students: list[str]) -> Iterator[tuple[str, Stored]]:
+    for some in batches(students):
+        stored = register.submissions(some)
+        yield from ((s, stored[s].grades if s in stored else {}) for s in some)

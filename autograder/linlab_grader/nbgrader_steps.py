@@ -10,12 +10,13 @@ from nbgrader.preprocessors import NbGraderPreprocessor
 from linlab_grader.course import Course
 from linlab_grader.errors import GraderFault
 from linlab_grader.files import write_files
-from linlab_grader.grading import ClassGrader, Graded, plan_for
+from linlab_grader.grading import ClassGrader, Graded, LocalRunner, plan_for
 from linlab_grader.kit_archive import kit_archive
+from linlab_grader.optional import make_optional
 from linlab_grader.plan import exercises_of
-from linlab_grader.results import GRADED
 from linlab_grader.runner.sandbox import Sandbox
 from linlab_grader.settings import read_settings
+from linlab_grader.standings import Standings
 from linlab_kit.visible import ARCHIVE
 
 
@@ -24,13 +25,14 @@ def _course_of(converter: Any) -> Course:
     return Course(directory, converter.config, read_settings(Path(directory.root)))
 
 
-class PackKit(NbGraderPreprocessor):
-    """Puts the kit and the visible cases beside a lesson that `generate_assignment` releases."""
+class PrepareLesson(NbGraderPreprocessor):
+    """For `generate_assignment`: applies course.toml, and packs the kit and the visible cases."""
 
-    packs_kit = True
+    is_linlabs = True
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
         course, assignment = _course_of(self.parent.parent), resources["nbgrader"]["assignment"]
+        make_optional(nb, course.settings.schedule(assignment).optional)
         if exercises := exercises_of(course, assignment):
             write_files(course.release(assignment), {ARCHIVE: kit_archive(assignment, exercises)})
         return nb, resources
@@ -62,12 +64,13 @@ class _Run:
         if self._grader is None or self._grader.plan.assignment != assignment:
             plan = plan_for(self.course, assignment)
             self._grader, self._last = (
-                ClassGrader(self.course, plan, self.sandbox, force=True),
+                ClassGrader(self.course, plan, LocalRunner(plan, self.sandbox), force=True),
                 None,
             )
         if self._last is None or self._last.entry.student != student:
             self._grader.grade([student], lambda graded: setattr(self, "_last", graded))
+            list(Standings(self.course, self._grader.plan, [student]))  # stores the late penalty
         assert self._last and self._last.files is not None
-        if self._last.entry.result.status != GRADED:
+        if not self._last.entry.result.has_marks:
             raise GraderFault("; ".join(self._last.entry.result.notes))
         return self._last.files[f"{notebook}.ipynb"]

@@ -13,7 +13,7 @@ from linlab_grader.files import Files, digest, read_files
 from linlab_grader.locations import package_folder
 from linlab_grader.notebooks.code import imported_modules
 from linlab_grader.notebooks.master import CHECK_PREFIX, Master
-from linlab_kit.marking.plain import dumps
+from linlab_grader.results import Fingerprint
 from linlab_kit.marking.sheet import Sheet
 from linlab_kit.visible import ARCHIVE
 
@@ -29,7 +29,7 @@ class Plan:
     sheets: list[Sheet]  # the hidden cases; none in an ordinary assignment
     references: dict[str, Callable[..., Any]]
     cell_seconds: float
-    fingerprint: str
+    fingerprint: Fingerprint
 
     def sheets_in(self, master: Master) -> list[Sheet]:
         return [sheet for sheet in self.sheets if CHECK_PREFIX + sheet.name in master.cells]
@@ -52,7 +52,11 @@ def make_plan(course: Course, assignment: str, masters: list[Master], seed: str)
     files = read_files(course.source(assignment), ignore, links=True)
     replaceable = course.config.Autograde.get("exclude_overwriting", {}).get(assignment, [])
     seconds = _cell_seconds(course)
-    settled = repr((masters, replaceable, seconds, course.settings.limits, _code_digest()))
+    # The library's values may differ in their last digits between machines, so they are left out.
+    checks = course.checks(assignment)
+    described = files | ({"\0": checks.read_bytes()} if checks else {})
+    settled = repr(([master.cells for master in masters], replaceable, seed))
+    engine = repr((seconds, course.settings.limits, code_digest()))
     return Plan(
         assignment,
         masters,
@@ -61,13 +65,17 @@ def make_plan(course: Course, assignment: str, masters: list[Master], seed: str)
         sheets,
         {exercise.name: exercise.reference for exercise in exercises},
         seconds,
-        digest(files | {"\0cases": dumps(sheets)}, settled),
+        Fingerprint(checks=digest(described, settled), engine=digest({}, engine)),
     )
 
 
 def exercises_of(course: Course, assignment: str) -> list[Exercise]:
     path = course.checks(assignment)
-    return load_exercises(path) if path else []
+    exercises = load_exercises(path) if path else []
+    for exercise in exercises:
+        exercise.optional = exercise.name in course.settings.schedule(assignment).optional
+        exercise.seconds = course.settings.limits.exercise_seconds
+    return exercises
 
 
 def require_agreement(sheets: list[Sheet], masters: list[Master], assignment: str) -> None:
@@ -101,7 +109,7 @@ def _cell_seconds(course: Course) -> float:
 
 
 @cache
-def _code_digest() -> str:
+def code_digest() -> str:
     """So that an upgrade of the grader, which may correct a mark, grades again."""
     packages = ("linlab", "linlab_kit", "linlab_kernel", "linlab_grader")
     return "".join(

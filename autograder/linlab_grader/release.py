@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from nbconvert.preprocessors import Preprocessor
 from nbgrader import api, utils
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.preprocessors import SaveCells
@@ -18,8 +17,10 @@ from linlab_grader.errors import CourseError, Unreadable
 from linlab_grader.files import Files, read_files, replacing, write_files
 from linlab_grader.gradebook import Register, open_gradebook
 from linlab_grader.kit_archive import kit_archive
+from linlab_grader.lock import locked
 from linlab_grader.notebooks.master import Master, Tracked
 from linlab_grader.notebooks.reading import Notebook, read_notebook
+from linlab_grader.optional import make_optional, require_known
 from linlab_grader.plan import exercises_of, require_agreement
 from linlab_kit.visible import ARCHIVE
 
@@ -33,21 +34,22 @@ class Build:
 
 def release(course: Course, assignment: str) -> None:
     built = build(course, assignment)
-    _refuse_changed_cells(course, assignment, built.masters)
-    with replacing(course.release(assignment)) as folder:
-        write_files(folder, built.files)
-        _register(course, assignment, built)
+    with locked(course):
+        _refuse_changed_cells(course, assignment, built.masters)
+        with replacing(course.release(assignment)) as folder:
+            write_files(folder, built.files)
+            _register(course, assignment, built)
 
 
 def released_masters(course: Course, assignment: str) -> list[Master]:
     """The notebooks as the gradebook has them. A course fresh from git has to record them first."""
-    with open_gradebook(course) as gradebook:
+    with locked(course), open_gradebook(course) as gradebook:
         if recorded := _recorded(course, gradebook, assignment):
             return recorded
-    built = build(course, assignment)
-    _refuse_changed_cells(course, assignment, built.masters)
-    _register(course, assignment, built)
-    with open_gradebook(course) as gradebook:
+        built = build(course, assignment)
+        _refuse_changed_cells(course, assignment, built.masters)
+        _register(course, assignment, built)
+        gradebook.db.expire_all()
         return _recorded(course, gradebook, assignment)
 
 
@@ -59,7 +61,10 @@ def build(course: Course, assignment: str) -> Build:
         directory.assignment_id, directory.notebook_id = assignment, "*"
         directory.release_directory = aside
         directory.ignore = [*directory.ignore, *([CHECKS] if exercises else [])]
-        notebooks = _generate(GenerateAssignment(coursedir=directory, config=course.config))
+        optional = course.settings.schedule(assignment).optional
+        notebooks = _generate(
+            GenerateAssignment(coursedir=directory, config=course.config), optional
+        )
         files = read_files(Path(directory.format_path(aside, ".", assignment)))
     masters = [
         Master.of(
@@ -70,6 +75,8 @@ def build(course: Course, assignment: str) -> Build:
         )
         for name, notebook in sorted(notebooks.items())
     ]
+    graded = [n for m in masters for n, cell in m.cells.items() if cell.points is not None]
+    require_known(optional, graded, assignment)
     require_agreement(record_all(exercises, VISIBLE_SEED), masters, assignment)
     if exercises:
         files[ARCHIVE] = kit_archive(assignment, exercises)
@@ -92,18 +99,20 @@ class _Errors(logging.Handler):
             self.lines.append(message.rpartition("\n")[2])
 
 
-def _generate(converter: GenerateAssignment) -> dict[str, Any]:
+def _generate(converter: GenerateAssignment, optional: list[str]) -> dict[str, Any]:
     notebooks = {}
 
-    class Keep(Preprocessor):
-        enabled = True
+    def prepare(nb: Any, resources: Any) -> tuple[Any, Any]:
+        make_optional(nb, optional)
+        return nb, resources
 
-        def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
-            notebooks[resources["nbgrader"]["notebook"]] = copy.deepcopy(nb)
-            return nb, resources
+    def keep(nb: Any, resources: Any) -> tuple[Any, Any]:
+        notebooks[resources["nbgrader"]["notebook"]] = copy.deepcopy(nb)
+        return nb, resources
 
-    steps = [step for step in converter.preprocessors if not getattr(step, "packs_kit", False)]
-    converter.preprocessors = [Keep if step is SaveCells else step for step in steps]
+    # nbgrader_config.py adds a step that does for nbgrader's command what this module does.
+    steps = [step for step in converter.preprocessors if not getattr(step, "is_linlabs", False)]
+    converter.preprocessors = [prepare, *(keep if step is SaveCells else step for step in steps)]
     converter.no_database = converter.force = True
     converter.log = logging.Logger("release")
     converter.log.addHandler(errors := _Errors())

@@ -2,7 +2,7 @@
 
 import traceback
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -10,6 +10,7 @@ from linlab_grader.errors import GraderFault, Unreadable
 from linlab_grader.files import Files, overlay, read_files
 from linlab_grader.judge.lesson import Judge, Judgement
 from linlab_grader.judge.marks import judged_mark, judged_outputs, score_by_hand, score_of_test
+from linlab_grader.notebooks.answers import answer_digests
 from linlab_grader.notebooks.finding import find_notebooks
 from linlab_grader.notebooks.master import CHECK_PREFIX, ILLUSTRATION, Master
 from linlab_grader.notebooks.reading import Notebook
@@ -66,7 +67,6 @@ class _Grading:
         return self.result, overlay(self.workspace, notebooks)
 
     def _absent(self, master: Master) -> None:
-        self.result.absent.append(master.name)
         self.result.marks += [
             Mark(master.name, name, name, 0.0, cell.points, "The notebook was not handed in.")
             for name, cell in master.cells.items()
@@ -126,6 +126,7 @@ class _Grading:
         outputs: dict[Placed, list[dict[str, Any]]],
     ) -> None:
         by_name = {placed.tracked.grade_id: placed for placed in cells if placed.tracked}
+        answers = answer_digests(master, cells)
         for name, tracked in master.cells.items():
             placed, exercise = by_name[name], name.removeprefix(CHECK_PREFIX)
             if tracked.solution and placed.untouched:
@@ -146,7 +147,7 @@ class _Grading:
                 mark = Mark(master.name, name, name, score, tracked.points, message)
                 if score is None and tracked.is_test:
                     self.result.notes.append(f"cell {name}: {message}")
-            self.result.marks.append(mark)
+            self.result.marks.append(replace(mark, answer=answers[name]))
 
 
 def _support_files(files: Files, home: str) -> Files:

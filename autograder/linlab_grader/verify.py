@@ -8,7 +8,7 @@ from linlab_grader.course import Course
 from linlab_grader.files import Files
 from linlab_grader.plan import Plan, exercises_of, make_plan
 from linlab_grader.release import build
-from linlab_grader.results import GRADED, Result
+from linlab_grader.results import Result
 from linlab_grader.runner.sandbox import Sandbox
 from linlab_grader.submission import grade_submission
 from linlab_kit.marking.sheet import Sheet
@@ -20,7 +20,8 @@ def verify(course: Course, assignment: str, sandbox: Sandbox) -> list[str]:
     built, seed = build(course, assignment), course.secret()
     plan = make_plan(course, assignment, built.masters, seed)
     sandbox.preload(plan.imports())
-    faults = [*solution_faults(course, plan, sandbox, illustrations=True)]
+    solved = grade_submission(plan, sandbox, solution_of(course, assignment), illustrations=True)
+    faults = [*solution_faults(plan, *solved)]
     faults += _blank_faults(grade_submission(plan, sandbox, built.files)[0])
     for exercise in exercises_of(course, assignment):
         for cases, each in (("hidden", seed), ("visible", VISIBLE_SEED)):
@@ -29,17 +30,17 @@ def verify(course: Course, assignment: str, sandbox: Sandbox) -> list[str]:
     return faults
 
 
-def solution_faults(
-    course: Course, plan: Plan, sandbox: Sandbox, illustrations: bool = False
-) -> Iterator[str]:
-    paths = course.source(plan.assignment).glob("*.ipynb")
-    solution = {path.name: path.read_bytes() for path in paths}
-    result, graded = grade_submission(plan, sandbox, solution, illustrations)
-    if result.status != GRADED:
+def solution_of(course: Course, assignment: str) -> Files:
+    return {path.name: path.read_bytes() for path in course.source(assignment).glob("*.ipynb")}
+
+
+def solution_faults(plan: Plan, result: Result, graded: Files) -> Iterator[str]:
+    if not result.has_marks:
         yield f"the solution was not graded: {'; '.join(result.notes)}"
     tests = {(m.name, name) for m in plan.masters for name, c in m.cells.items() if c.is_test}
     for earned in result.marks:
-        if (earned.notebook, earned.cell) in tests and earned.score != earned.max_score:
+        passed = earned.score == earned.max_score and all(g.passed for g in earned.groups)
+        if earned.key in tests and not (passed or earned.pending):
             yield f"the solution loses marks on {earned.name}: {earned.message}"
     if plan.sheets:
         yield from _errors_in(graded)
@@ -54,7 +55,7 @@ def _errors_in(graded: Files) -> Iterator[str]:
 
 
 def _blank_faults(result: Result) -> Iterator[str]:
-    if result.status != GRADED:
+    if not result.has_marks:
         yield f"the blank notebook was not graded: {'; '.join(result.notes)}"
     yield from (
         f"blank work earns marks on {earned.name}" for earned in result.marks if earned.score
@@ -64,7 +65,7 @@ def _blank_faults(result: Result) -> Iterator[str]:
 def mistake_faults(exercise: Exercise, sheet: Sheet) -> Iterator[str]:
     for mistake in exercise.mistakes:
         verdict = mark_function(sheet, mistake.function)
-        if verdict.problem is None or verdict.score >= sheet.points:
+        if verdict.problem is None:
             yield f"{exercise.name}: the mistake {mistake.id} is not caught"
         elif verdict.problem.mistake != mistake.id:
             yield f"{exercise.name}: the mistake {mistake.id} is named {verdict.problem.mistake}"

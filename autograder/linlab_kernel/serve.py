@@ -46,8 +46,15 @@ class _OnlyOfferedPackages:
 
     def find_spec(self, name: str, path: Any, target: Any = None) -> None:
         is_local = os.path.exists(f"{name}.py") or os.path.isdir(name)
-        if path is None and not (is_offered(name) or is_local or name.startswith("_")):
+        if path is None and not (is_offered(name) or is_local or _imported_by_a_library()):
             raise ModuleNotFoundError(f"{name} is not available in this lesson", name=name)
+
+
+def _imported_by_a_library() -> bool:
+    """Matplotlib, for one, imports some of what it needs only when it first needs it."""
+    importers = (str(frame.f_globals.get("__name__")) for frame, _ in traceback.walk_stack(None))
+    importer = next((n for n in importers if n != __name__ and "importlib" not in n), "")
+    return is_offered(importer) and importer != "__main__"
 
 
 def serve(shell: Shell, link: socket.socket) -> NoReturn:

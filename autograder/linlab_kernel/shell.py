@@ -11,11 +11,12 @@ from typing import Any, NoReturn
 
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
-from IPython.core.error import StdinNotImplementedError
 from IPython.core.interactiveshell import InteractiveShell
+from matplotlib.figure import Figure
 from traitlets.config import Config
 
 from linlab_kernel.outputs import Outputs, Stream
+from linlab_kernel.pictures import png_of
 
 # Runs one statement, shows its value if asked to, and says whether it raised.
 RunStatement = Callable[[ast.stmt, bool], Awaitable[bool]]
@@ -105,7 +106,7 @@ class Shell(InteractiveShell):
 
 
 def _no_input(*args: Any, **kwargs: Any) -> NoReturn:
-    raise StdinNotImplementedError("Nobody can type an answer while a notebook is graded.")
+    raise EOFError("Nobody can type an answer while a notebook is graded.")
 
 
 def _no_install(line: str) -> None:
@@ -116,11 +117,6 @@ def start_shell() -> Shell:
     sys.stdout, sys.stderr = Stream("stdout", outputs), Stream("stderr", outputs)
     vars(builtins)["input"] = vars(getpass)["getpass"] = _no_input
     config = Config(HistoryManager={"enabled": False})
-    # Packing a picture harder costs more time than the bytes are worth.
-    config.InlineBackend.print_figure_kwargs = {
-        "bbox_inches": "tight",
-        "pil_kwargs": {"compress_level": 1},
-    }
     shell = Shell.instance(
         config=config, display_pub_class=_Publisher, displayhook_class=_ResultHook
     )
@@ -128,7 +124,22 @@ def start_shell() -> Shell:
         shell.register_magic_function(_no_install, "line", installer)
     _skip_formatting_while_muted(shell.display_formatter)
     InteractiveShell.enable_matplotlib(shell, "inline")
+    _always_draw_as_png(shell)
+    # IPython formats each traceback a second time, for a history that nobody reads here.
+    for formatter in (shell.InteractiveTB, shell.SyntaxTB):
+        vars(formatter)["structured_traceback"] = lambda *args, **kwargs: []
     return shell
+
+
+def _always_draw_as_png(shell: Any) -> None:
+    """Also after a notebook asks for SVG, which a marker would not get to see."""
+
+    def choose(*info: Any) -> None:
+        for formatter in shell.display_formatter.formatters.values():
+            formatter.pop(Figure, None)
+        shell.display_formatter.formatters["image/png"].for_type(Figure, png_of)
+
+    shell.events.register("pre_run_cell", choose)
 
 
 def _skip_formatting_while_muted(formatter: Any) -> None:

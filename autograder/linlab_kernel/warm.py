@@ -9,9 +9,9 @@ import os
 import pkgutil
 import signal
 import socket
-import sys
 from contextlib import suppress
 
+from linlab_kernel.linux import die_with_parent
 from linlab_kernel.serve import serve
 from linlab_kernel.shell import Shell, outputs
 
@@ -22,6 +22,7 @@ figure, axes = plt.subplots(layout="constrained")
 axes.plot([0, 1], [0, 1], "o--", label="$w_1$")
 axes.scatter([0, 1], [1, 0])
 axes.set(title="Title", xlabel="x", ylabel="y")
+axes.contour([[0, 1], [1, 2]])
 axes.legend()
 np.linalg.lstsq(np.eye(2), np.ones(2))
 """
@@ -75,14 +76,24 @@ def _load(modules: list[str]) -> None:
     gc.freeze()  # or each fork's collector would copy every page that holds an object
 
 
+def _reopen_files() -> None:
+    """Forks share the position in each open file, such as a font, and would garble each other's."""
+    for handle in map(int, os.listdir("/proc/self/fd")):
+        if handle > 2 and os.path.isfile(path := f"/proc/self/fd/{handle}"):
+            own = os.open(path, os.O_RDONLY)
+            os.lseek(own, os.lseek(handle, 0, os.SEEK_CUR), os.SEEK_SET)
+            os.dup2(own, handle, inheritable=False)
+            os.close(own)
+
+
 def _fork(shell: Shell, control: socket.socket, handle: int) -> int:
     pid = os.fork()
     if pid == 0:
         control.close()
         os.setsid()
-        if sys.platform == "linux":
-            importlib.import_module("linlab_kernel.linux").die_with_parent()
+        die_with_parent()
         os.set_inheritable(handle, False)
+        _reopen_files()
         serve(shell, socket.socket(fileno=handle))
     os.close(handle)
     return pid

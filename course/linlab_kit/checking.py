@@ -3,6 +3,7 @@
 import inspect
 import os
 import sys
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from types import ModuleType
@@ -44,8 +45,12 @@ def check(function: Callable[..., Any]) -> None:
         _fail_under_nbgrader("check() needs one of this lesson's functions")
         messages.show(messages.not_an_exercise(function, list(sheets)))
         return
-    verdict = _blame_earlier_answers(_mark(sheets[name], function), function, sheets, notebook)
-    messages.show(messages.of_verdict(verdict, _foreign_packages(function, notebook)))
+    started = time.thread_time()
+    verdict = _mark(sheets[name], function)
+    warnings = messages.too_slow(time.thread_time() - started, sheets[name].seconds)
+    warnings += map(messages.not_offered, _foreign_packages(function, notebook))
+    verdict = _blame_earlier_answers(verdict, function, sheets, notebook)
+    messages.show(messages.of_verdict(verdict, warnings))
     if verdict.problem:
         _fail_under_nbgrader(f"{name}: {verdict.problem.what} {verdict.problem.hint}")
 

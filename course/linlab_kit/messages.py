@@ -54,13 +54,19 @@ def show(message: Message) -> None:
         print(message)
 
 
-def of_verdict(verdict: Verdict, foreign_packages: list[str]) -> Message:
+def not_offered(package: str) -> str:
+    advice = "Use NumPy and the standard library."
+    return f"Warning: the grader does not have `{package}`, so this would fail there. {advice}"
+
+
+def too_slow(seconds: float, allowed: float) -> list[str]:
+    """Warns at half of the allowance, since the grader may be the slower machine."""
+    limit = f"the grader stops it after {allowed:g} s"
+    return [f"Warning: this took {seconds:.1f} s, and {limit}."] * (seconds > allowed / 2)
+
+
+def of_verdict(verdict: Verdict, warnings: list[str]) -> Message:
     name, problem = verdict.sheet.name, verdict.problem
-    warnings = [
-        f"Warning: the grader does not have `{package}`, so this answer would fail there. "
-        "Use NumPy and the standard library."
-        for package in foreign_packages
-    ]
     if problem is None:
         title = f"✓ `{name}` passes: {_points(verdict)}."
         return Message(WRONG if warnings else PASSED, title, warnings)
@@ -68,14 +74,16 @@ def of_verdict(verdict: Verdict, foreign_packages: list[str]) -> Message:
         return Message(WAITING, f"… `{name}`: not yet.", [problem.hint])
     lines = [f"{problem.what} {problem.detail}".strip(), f"Hint: {problem.hint}"]
     if any(verdict.passed):
-        lines += group_lines(verdict)
+        groups = zip(verdict.sheet.groups, verdict.passed, strict=True)
+        lines += [group_line(group.name, passed, group.points) for group, passed in groups]
     title = f"✗ `{name}` is not right yet: {_points(verdict)}."
     return Message(WRONG, title, lines + warnings, _example(verdict))
 
 
-def group_lines(verdict: Verdict) -> list[str]:
-    groups = zip(verdict.sheet.groups, verdict.passed, strict=True)
-    return [f"{'✓' if ok else '✗'} {g.name}: {g.points * ok:g} of {g.points:g}" for g, ok in groups]
+def group_line(name: str, passed: bool, points: float) -> str:
+    return f"{'✓' if passed else '✗'} {name}" + f": {points * passed:g} of {points:g}" * bool(
+        points
+    )
 
 
 def summary(verdicts: list[Verdict]) -> Message:
@@ -106,6 +114,8 @@ def source_of(function: Any) -> str:
 
 def _points(verdict: Verdict) -> str:
     points = verdict.sheet.points
+    if not points:
+        return "optional"
     return f"{verdict.score:g} of {points:g} point{'' if points == 1 else 's'}"
 
 

@@ -1,6 +1,9 @@
-"""One module for each command. Its `run` takes the parsed arguments and returns the exit status."""
+"""One module for each command, with `add_arguments`, and a `run` that returns the exit status."""
 
-from rich.console import Console
+from argparse import ArgumentTypeError
 
-# Students' names and file names are printed, so nothing may be read as markup.
-console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"{text!r} is not a whole number above zero")
+    return int(text)

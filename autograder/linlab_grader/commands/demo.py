@@ -1,15 +1,21 @@
 import tempfile
-from argparse import Namespace
+import time
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from linlab_grader.commands import console
-from linlab_grader.commands.grade import grade_class
+from linlab_grader.grading import LocalRunner, plan_for, usable_cores
+from linlab_grader.progress import grade_class
 from linlab_grader.release import release
 from linlab_grader.runner.sandbox import UNCONFINED, Sandbox
 from linlab_grader.simulation import simulate_class
 from linlab_grader.template import copy_course
+from linlab_grader.terminal import console
 
 ASSIGNMENT, CLASS_SIZE = "01_linear_model", 100
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR", nargs="?", type=Path, help="default: a new one")
 
 
 def run(args: Namespace) -> int:
@@ -22,7 +28,9 @@ def run(args: Namespace) -> int:
             f"{len(students)} simulated students handed in right, mistaken, blank and runaway work."
             f"\nSandbox: {sandbox.mechanism}."
         )
-        status = grade_class(course, ASSIGNMENT, sandbox, None, False, course.root / "results.json")
+        started, plan = time.monotonic(), plan_for(course, ASSIGNMENT)
+        runner = LocalRunner(plan, sandbox, usable_cores())
+        status = grade_class(course, plan, runner, False, course.root / "results.json", started)
     console.print(f"\nThe results are in {course.root}:")
     console.print("  results.json   every mark, mistake and hint")
     console.print("  autograded/    each student's notebook, as it was graded")

@@ -1,14 +1,18 @@
 import platform
 import shutil
 import subprocess
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from importlib.metadata import version
 from pathlib import Path
 
-from linlab_grader.commands import console
 from linlab_grader.runner.probe import probe
 from linlab_grader.runner.sandbox import CannotConfine, Sandbox
 from linlab_grader.settings import MECHANISMS, read_settings
+from linlab_grader.terminal import console
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """It takes none."""
 
 
 def run(args: Namespace) -> int:

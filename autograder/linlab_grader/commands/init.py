@@ -1,8 +1,13 @@
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
-from linlab_grader.commands import console
 from linlab_grader.release import release
 from linlab_grader.template import copy_course
+from linlab_grader.terminal import console
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR", type=Path)
 
 
 def run(args: Namespace) -> int:

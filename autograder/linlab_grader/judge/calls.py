@@ -1,6 +1,5 @@
 """Have a kernel call one answer on the hidden cases, and check all that comes back."""
 
-import builtins
 from collections.abc import Callable
 from typing import Any
 
@@ -8,7 +7,7 @@ from linlab_grader.judge.stand_ins import answer_from
 from linlab_grader.runner.kernel import Kernel
 from linlab_grader.runner.watch import Stopped
 from linlab_kernel.requests import Call, Inspect
-from linlab_kit.marking.calling import Outcome
+from linlab_kit.marking.calling import ERRORS, Outcome
 from linlab_kit.marking.inspection import Facts
 from linlab_kit.marking.plain import snapshot
 from linlab_kit.marking.sheet import Sheet
@@ -65,12 +64,9 @@ def _outcome(outcome: Any) -> Outcome:
         case Outcome(
             value, str(error), int(line), list(changed), bool(looped), [] | [_, _] as again
         ):
-            kind = getattr(builtins, error, None)
-            if error and not (isinstance(kind, type) and issubclass(kind, BaseException)):
-                error = "Exception"
             return Outcome(
                 snapshot(value),
-                error,
+                error if error in ("", *ERRORS) else "Exception",
                 line if 0 < line < _MAX_LINE else 0,
                 [position for position in changed if type(position) is int],
                 looped,

@@ -78,7 +78,7 @@ class Judge:
         if attempted:
             seconds = self.seconds * (_SHARE_AFTER_A_TIME_OUT if first.timed_out else 1)
             second = self._try(first.verdict.sheet, facts, attempted, seconds)
-            best = second if second.verdict.score >= first.verdict.score else first
+            best = max(second, first, key=lambda j: (j.verdict.score, sum(j.verdict.passed)))
         if best.verdict.blank and (blank := [name for name in wrong if name not in attempted]):
             problem = Problem(f"It calls `{blank[0]}`, which is not written yet.")
             return Judgement(replace(best.verdict, problem=problem))

@@ -4,9 +4,10 @@ from typing import Any
 
 from linlab_grader.judge.lesson import MISSING, Judgement
 from linlab_grader.notebooks.rebuild import Placed
-from linlab_grader.results import Mark
+from linlab_grader.results import GroupMark, Mark
 from linlab_grader.runner.cell_run import CellRun, error_output
 from linlab_kit.marking.verdict import Verdict
+from linlab_kit.messages import group_line
 
 
 def score_of_test(run: CellRun, points: float) -> tuple[float | None, str]:
@@ -46,20 +47,17 @@ def judged_mark(notebook: str, cell: str, judgement: Judgement, answer: CellRun 
     )
 
 
-def _groups(verdict: Verdict) -> list[tuple[str, float, float]]:
+def _groups(verdict: Verdict) -> list[GroupMark]:
     pairs = zip(verdict.sheet.groups, verdict.passed, strict=True)
-    return [(group.name, group.points * passed, group.points) for group, passed in pairs]
+    return [GroupMark(group.name, passed, group.points) for group, passed in pairs]
 
 
 def judged_outputs(mark: Mark) -> list[dict[str, Any]]:
     """They end on the score, or on an error for none, so that nbgrader reads the same mark."""
-    lines = [
-        f"{'✓' if got == most else '✗'} {name}: {got:g} of {most:g}"
-        for name, got, most in mark.groups
-    ]
+    lines = [group_line(group.name, group.passed, group.points) for group in mark.groups]
     text = "\n".join(filter(None, [*lines, mark.message])) + "\n"
     ending = error_output("CheckFailed", f"0 of {mark.max_score:g} points")
-    if mark.score:
+    if any(group.passed for group in mark.groups):
         content = {"data": {"text/plain": str(mark.score)}, "metadata": {}, "execution_count": None}
         ending = {"output_type": "execute_result", **content}
     return [{"output_type": "stream", "name": "stdout", "text": text}, ending]

@@ -22,7 +22,7 @@ def probe(sandbox: Sandbox) -> dict[str, bool]:
             "hides your files": f"open({str(secret)!r})",
             "hides the library": f"open({str(package_folder('linlab') / '__init__.py')!r})",
             "blocks writing outside": f"open({str(secret)!r}, 'w')",
-            "blocks the network": f"import socket; socket.create_connection({server.getsockname()})",
+            "blocks the network": f"from socket import *; create_connection({server.getsockname()})",
             "blocks signals": f"import os; os.kill({os.getpid()}, 0)",
             "caps memory": f"import numpy; numpy.empty({too_much}, 'u1')",
         }

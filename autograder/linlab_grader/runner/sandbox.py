@@ -1,5 +1,6 @@
 """A source of confined kernels, by the best mechanism that really works on this machine."""
 
+import shutil
 import socket
 import sys
 import tempfile
@@ -109,7 +110,10 @@ class Sandbox:
 
     def discard(self, kernel: Kernel) -> None:
         kernel.stop()
+        free = shutil.disk_usage(self.folder).free
         remove_scratch(kernel.scratch)
+        if free < MB:  # then a right answer may have failed to write
+            raise GraderFault(f"the disk that holds {self.folder.parent} is full")
 
     def _launch(self, link: socket.socket, scratch: Path) -> launch.Process:
         if self.mechanism == "bubblewrap":

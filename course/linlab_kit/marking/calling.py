@@ -1,5 +1,6 @@
 """Call a student's function on one case, in the student's process, and say what happened."""
 
+import builtins
 import io
 import traceback
 import warnings
@@ -16,13 +17,18 @@ from linlab_kit.marking.loops import StepCounter
 from linlab_kit.marking.plain import identical, record, snapshot
 
 MAX_PRINTED = 2000
+ERRORS = {
+    kind.__name__: kind
+    for kind in [*vars(builtins).values(), np.linalg.LinAlgError]
+    if isinstance(kind, type) and issubclass(kind, BaseException)
+}
 
 
 @record
 @dataclass(frozen=True)
 class Outcome:
     value: Any = None
-    error: str = ""  # the built-in type of the exception, if one was raised
+    error: str = ""  # the exception's nearest type in ERRORS, if one was raised
     line: int = 0
     changed: list[int] = field(default_factory=list)  # positions of the arguments it changed
     looped: bool = False
@@ -64,7 +70,7 @@ def _call_once(function: Callable[..., Any], args: tuple[Any, ...], no_loops: bo
             value = snapshot(returned)
     except (Exception, SystemExit) as error:
         return Outcome(
-            error=next(c.__name__ for c in type(error).__mro__ if c.__module__ == "builtins"),
+            error=next(c.__name__ for c in type(error).__mro__ if ERRORS.get(c.__name__) is c),
             line=_last_own_line(error, namespace),
             error_text=traceback.format_exception_only(error)[-1].strip()[:MAX_PRINTED],
             printed=printed.getvalue(),

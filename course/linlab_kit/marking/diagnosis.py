@@ -35,7 +35,7 @@ def diagnose(sheet: Sheet, trials: list[Trial], facts: Facts) -> Problem:
     assert problem is not None
     if problem.mistake:
         return replace(problem, hint=sheet.hints.get(problem.mistake, problem.hint))
-    found = _known(sheet, trials, first) or _general(trials) or _from_code(sheet, facts)
+    found = _known(sheet, trials, first) or _general(trials) or _from_code(sheet, facts, first)
     return replace(problem, mistake=found[0], hint=found[1]) if found else problem
 
 
@@ -170,13 +170,13 @@ def _on_part(distort: Distortion) -> Callable[[list[np.ndarray], int, Case], np.
     return lambda rights, part, case: distort(rights[part], case)
 
 
-def _from_code(sheet: Sheet, facts: Facts) -> tuple[str, str] | None:
+def _from_code(sheet: Sheet, facts: Facts, first: Trial) -> tuple[str, str] | None:
     if facts.global_data:
         return "global-used", (
             f"Your function reads `{facts.global_data[0]}` from the notebook. "
             "It must work on any data, so use only what it gets through its arguments."
         )
     ignored = [name for position, name in enumerate(sheet.parameters) if position in facts.unused]
-    if ignored:
+    if ignored and not first.outcome.error:
         return "argument-ignored", f"Your function never uses `{ignored[0]}`. Where does it belong?"
     return None

@@ -1,5 +1,6 @@
 """The mark sheet of one exercise: its cases, recorded as data, with no code that solves them."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,6 +34,7 @@ class Sheet:
     parameters: list[str]
     groups: list[Group]
     hints: dict[str, str]  # by mistake id
+    seconds: float = math.inf  # what the grader allows for all the cases together
 
     @property
     def points(self) -> float:

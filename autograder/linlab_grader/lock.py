@@ -1,0 +1,34 @@
+"""One command at a time changes a course. The lock is a plain file, so that it holds on NFS too."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+from filelock import SoftFileLease, Timeout
+
+from linlab_grader.course import Course
+
+# A killed holder's lock is taken over at once on its own machine, and after this on another.
+_LEASE_SECONDS = 60
+
+
+@contextmanager
+def locked(course: Course) -> Iterator[None]:
+    """May be nested."""
+    lease = _lease(course.make_state() / "lock")
+    try:
+        lease.acquire(timeout=1)
+    except Timeout:
+        print("linlab: waiting for another command in this course to finish", file=sys.stderr)
+        lease.acquire()
+    try:
+        yield
+    finally:
+        lease.release()
+
+
+@cache
+def _lease(path: Path) -> SoftFileLease:
+    return SoftFileLease(path, lease_duration=_LEASE_SECONDS)

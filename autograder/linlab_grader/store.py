@@ -1,0 +1,60 @@
+"""One student's files for one assignment: what they handed in, and what grading left."""
+
+import shutil
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from nbgrader.utils import parse_utc
+
+from linlab_grader.course import Course
+from linlab_grader.errors import Unreadable
+from linlab_grader.files import Files, list_files, replacing, write_atomically, write_files
+from linlab_grader.results import Result
+
+MAX_SUBMISSION_MB = 200
+MAX_SUBMISSION_FILES = 5000
+TIMESTAMP = "timestamp.txt"
+CLUTTER = ["__MACOSX", ".DS_Store", "._*", ".git", ".venv", ".ipynb_checkpoints", "__pycache__"]
+
+
+@dataclass(frozen=True)
+class Store:
+    course: Course
+    assignment: str
+
+    def submission(self, student: str) -> Files:
+        folder = self.course.submitted(self.assignment, student)
+        paths = list_files(folder, [*self.course.directory.ignore, *CLUTTER])
+        size = sum(path.stat().st_size for path in paths.values())
+        if size > MAX_SUBMISSION_MB * 2**20 or len(paths) > MAX_SUBMISSION_FILES:
+            raise Unreadable(f"it is over {MAX_SUBMISSION_MB} MB or {MAX_SUBMISSION_FILES} files")
+        return {name: path.read_bytes() for name, path in paths.items()}
+
+    def result(self, student: str) -> Result | None:
+        """The last one. It can always be made again, so a damaged one counts as none."""
+        try:
+            return Result.from_json(self._result_path(student).read_bytes())
+        except (FileNotFoundError, ValueError, TypeError, KeyError):
+            return None
+
+    def save(self, student: str, result: Result, graded: Files) -> None:
+        """The result goes last: until it is there, the next run grades the student again."""
+        folder = self.course.autograded(self.assignment, student)
+        if result.has_marks:
+            with replacing(folder) as new:
+                write_files(new, graded)
+        else:
+            shutil.rmtree(folder, ignore_errors=True)  # an older attempt must not pass for this one
+        write_atomically(self._result_path(student), result.to_json())
+
+    def _result_path(self, student: str) -> Path:
+        return self.course.state / "results" / self.assignment / f"{student}.json"
+
+
+def timestamp_in(files: Files) -> datetime | None:
+    try:
+        text = files.get(TIMESTAMP, b"").decode("utf-8-sig").strip()
+        return parse_utc(text) if text else None
+    except (ValueError, OverflowError) as error:
+        raise Unreadable(f"{TIMESTAMP} does not hold a date and time") from error

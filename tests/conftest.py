@@ -1,0 +1,83 @@
+import json
+import shutil
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from linlab_grader.cli import main
+from linlab_grader.course import Course
+from linlab_grader.grading import plan_for
+from linlab_grader.release import release
+from linlab_grader.runner.sandbox import Sandbox
+from linlab_grader.submission import grade_submission
+from linlab_grader.template import copy_course
+from tools import LESSON, NOTEBOOK
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def released(tmp_path_factory):
+    """A course with the first lesson released. Tests that change one use `course`."""
+    course = copy_course(tmp_path_factory.mktemp("released"))
+    release(course, LESSON)
+    return course
+
+
+@pytest.fixture
+def course(released, tmp_path):
+    return Course.at(shutil.copytree(released.root, tmp_path / "course"), shared_config=False)
+
+
+@pytest.fixture(scope="session")
+def plan(released):
+    return plan_for(released, LESSON)
+
+
+@pytest.fixture(scope="session")
+def sandbox(released):
+    with Sandbox(released.settings) as sandbox:
+        sandbox.open(released.private_paths(), released.settings.mechanisms)
+        yield sandbox
+
+
+@pytest.fixture
+def judged(plan, sandbox):
+    """Grades a notebook of the first lesson, and gives the result."""
+    return lambda notebook: grade_submission(plan, sandbox, {NOTEBOOK: notebook})[0]
+
+
+@pytest.fixture
+def linlab(monkeypatch, capsys):
+    """Runs a command in a folder, without the cost of a new process, and gives what it printed."""
+
+    def run(folder, *words, status=0):
+        monkeypatch.chdir(folder)
+        monkeypatch.setenv("COLUMNS", "200")
+        returned = main([str(word) for word in words])
+        printed = "".join(capsys.readouterr())
+        assert returned == status, printed
+        return printed
+
+    return run
+
+
+@pytest.fixture
+def grade(linlab, tmp_path):
+    """`linlab grade`, and what it wrote for --json."""
+
+    def run(course, *options, assignment=LESSON, status=0):
+        path = tmp_path / "results.json"
+        run.printed = linlab(
+            course.root, "grade", assignment, "--json", path, *options, status=status
+        )
+        return json.loads(path.read_text())
+
+    return run

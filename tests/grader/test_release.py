@@ -1,0 +1,84 @@
+import json
+
+import pytest
+
+from linlab_grader.files import read_files
+from tools import LESSON, NOTEBOOK, edited, hand_in, position, work
+
+
+def change(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def edit_source(course, grade_id, edit):
+    path = course.source(LESSON) / NOTEBOOK
+    path.write_bytes(edited(path.read_bytes(), lambda d: edit(d["cells"][position(d, grade_id)])))
+
+
+@pytest.mark.parametrize("graded", [False, True])
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda cell: cell["metadata"]["nbgrader"].update(grade_id="renamed"),
+        lambda cell: cell.update(id="renamed"),
+        lambda cell: cell.update(metadata={}),
+    ],
+)
+def test_changed_cell_ids_are_refused_and_nothing_is_touched(course, linlab, grade, graded, edit):
+    hand_in(course, "ada", work())
+    if graded:
+        grade(course)
+    edit_source(course, "patients", edit)
+    before = read_files(course.root)
+    assert "cell ids cannot change: patients" in linlab(course.root, "release", "01", status=1)
+    assert read_files(course.root) == before
+
+
+def test_cell_ids_may_change_until_there_are_submissions(course, linlab):
+    edit_source(course, "patients", lambda c: c["metadata"]["nbgrader"].update(grade_id="renamed"))
+    linlab(course.root, "release", LESSON)
+    assert position(json.loads((course.release(LESSON) / NOTEBOOK).read_text()), "renamed")
+
+
+def test_corrected_checks_and_points_are_accepted_and_regraded(course, linlab, grade):
+    hand_in(course, "ada", work())
+    assert grade(course)["ada"]["score"] == 10
+    change(
+        course.source(LESSON) / "checks.py",
+        'rmse.group("everyday data", 0.5)',
+        'rmse.group("all", 1.5)',
+    )
+    assert "groups add up to 2" in linlab(course.root, "grade", LESSON, status=1)
+    edit_source(course, "check_rmse", lambda cell: cell["metadata"]["nbgrader"].update(points=2))
+    linlab(course.root, "release", LESSON)
+    assert grade(course)["ada"]["score"] == 11
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "cause"),
+    [
+        (NOTEBOOK, "### END SOLUTION", "", "no end solution"),
+        (NOTEBOOK, '"cells": [', '"cells": ', "does not build"),
+        ("checks.py", "import linlab\n", "import linlab +\n", "SyntaxError"),
+        (
+            "checks.py",
+            "draws.floats(rng, 8), t",
+            "draws.floats(rng, 7), t",
+            "checks of squared_error",
+        ),
+        ("checks.py", "from linlab_grader", "from elsewhere", "has no exercise in checks.py"),
+    ],
+)
+def test_a_broken_source_leaves_the_old_release(course, linlab, file, old, new, cause):
+    change(course.source(LESSON) / file, old, new)
+    before = read_files(course.root)
+    assert cause in linlab(course.root, "release", LESSON, status=1)
+    assert read_files(course.root) == before
+
+
+def test_verify_finds_a_wrong_solution_and_an_uncaught_mistake(course, linlab):
+    change(course.source(LESSON) / NOTEBOOK, "return np.abs(y - t)", "return y - t")
+    change(course.source(LESSON) / "checks.py", "return max(0, 1 -", "return min(9, 1 -")
+    printed = linlab(course.root, "verify", LESSON, status=1)
+    assert "loses marks on absolute_error" in printed and "clipped-at-zero is not caught" in printed

@@ -1,0 +1,38 @@
+"""Everything in this folder runs under each mechanism, with short time limits."""
+
+import pytest
+
+from linlab_grader.runner.execution import Execution, Step
+from linlab_grader.runner.sandbox import CannotConfine, Sandbox
+from linlab_grader.settings import Limits, Settings
+
+LIMITS = Limits(
+    memory_mb=500, scratch_mb=20, processes=12, exercise_seconds=0.6, statement_seconds=1
+)
+
+
+@pytest.fixture(scope="session", params=["landlock", "landlock as in Linux 5.13", "bubblewrap"])
+def confined(request, released):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("INSTRUCTORS_TOKEN", "a simulated secret")
+        with Sandbox(Settings(limits=LIMITS)) as sandbox:
+            try:
+                sandbox.open(released.private_paths(), [request.param.split()[0]])
+            except CannotConfine as error:
+                pytest.skip(error.reasons[0])
+            if "5.13" in request.param:
+                sandbox.landlock_abi = 1
+            yield sandbox
+
+
+@pytest.fixture
+def run(confined):
+    """Runs cells as an ordinary notebook's, and gives what each came to."""
+
+    def run_cells(*sources, seconds=10):
+        steps = [Step(source) for source in sources]
+        with Execution(confined, {}, steps, [], seconds) as execution:
+            execution.kernel()
+        return [step.run for step in steps]
+
+    return run_cells

@@ -1,0 +1,53 @@
+"""When the tests run as root, run this folder again as a user with no rights."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from tools import ROOT
+
+NOBODY = 65534
+
+
+def reachable_by_anyone(*folders):
+    """Options for a private view of the disk in which root's closed folders do not hide these."""
+    closed = {p for f in folders for p in f.parents if not p.stat().st_mode & 0o001}
+    options = [word for parent in sorted(closed) for word in ("--tmpfs", parent)]
+    for folder in folders:
+        options += ["--dir", folder, "--ro-bind", folder, folder]
+    return options
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="these tests are running as such a user already")
+@pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap makes the private view")
+@pytest.mark.parametrize("mechanism", ["landlock", "bubblewrap"])
+def test_every_promise_holds_without_root(mechanism):
+    with tempfile.TemporaryDirectory() as home:
+        os.chown(home, NOBODY, NOBODY)
+        folders = dict.fromkeys([Path(sys.base_prefix), ROOT, Path(sys.prefix)])
+        view = ["bwrap", "--dev-bind", "/", "/", *reachable_by_anyone(*folders), "--cap-add", "ALL"]
+        user = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
+        user += ["--inh-caps=-all", "--ambient-caps=-all"]
+        tests = [
+            sys.executable,
+            "-m",
+            "pytest",
+            "-q",
+            "-p",
+            "no:cacheprovider",
+            Path(__file__).parent,
+        ]
+        tests += ["--basetemp", f"{home}/tests", "-k", f"{mechanism} and not 5.13"]
+        environment = {"HOME": home, "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
+        done = subprocess.run(
+            [*view, *user, *tests], env=environment, cwd=home, capture_output=True, text=True
+        )
+    assert done.returncode == 0, done.stdout + done.stderr
+    if not re.search(r"\d+ passed", done.stdout):
+        pytest.skip(f"{mechanism} is not available to that user")

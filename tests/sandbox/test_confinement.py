@@ -1,0 +1,231 @@
+"""Each promise of the sandbox, tried on files, listeners and processes that the test makes."""
+
+import json
+import os
+import re
+import select
+import socket
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+import linlab
+import linlab_grader
+from linlab_grader.runner.execution import Execution, Step
+from linlab_grader.runner.probe import probe
+from linlab_grader.submission import grade_submission
+from tools import LESSON, NOTEBOOK, POINTS, scores, work
+
+DENIED = {"PermissionError", "FileNotFoundError", "OSError", "ProcessLookupError"}
+
+
+def printed(cell):
+    return "".join(output.get("text", "") for output in cell.outputs)
+
+
+def test_the_doctors_probe_finds_every_promise_kept(confined):
+    assert all(probe(confined).values())
+
+
+def test_a_submission_reads_no_answer_secret_or_other_work(confined, plan, released, tmp_path):
+    (other := tmp_path / "classmate.ipynb").write_text("{}")
+    neighbour = confined.start({"answer.py": b"42"}, [])
+    paths = [other, neighbour.scratch / "work/answer.py", linlab.__file__, linlab_grader.__file__]
+    paths += [released.source(LESSON) / name for name in ("checks.py", NOTEBOOK)]
+    paths += [released.root / name for name in ("gradebook.db", ".linlab/secret")]
+    assert all(map(os.path.exists, paths))
+    cells = [f"print(open({str(path)!r}, 'rb').read())" for path in paths]
+    cells += [f"import os; print(os.listdir({str(released.source(LESSON))!r}))"]
+    result, files = grade_submission(plan, confined, {NOTEBOOK: work(last=cells)})
+    confined.discard(neighbour)
+    assert scores(result) == POINTS
+    for cell in json.loads(files[NOTEBOOK])["cells"][-len(cells) :]:
+        assert {output.get("ename") for output in cell["outputs"]} <= DENIED, cell["source"]
+        assert cell["outputs"]
+
+
+def test_a_kernel_inherits_no_secret_module_variable_or_descriptor(run):
+    modules, variables, handles = run(
+        "import sys; print([n for n, m in sys.modules.items() if m and n.startswith('linlab')])",
+        "import os; print(os.environ, open('/proc/self/environ').read())",
+        "paths = filter(os.path.exists, (f'/proc/self/fd/{n}' for n in range(3, 256)))\n"
+        "print(*(p for p in map(os.readlink, paths) if not p.endswith('.ttf')))",
+    )
+    assert "'linlab'" not in printed(modules) and "linlab_grader" not in printed(modules)
+    assert "linlab_kit" in printed(modules)
+    assert "PATH" in printed(variables) and "simulated secret" not in printed(variables)
+    assert re.fullmatch(r"socket:\[\d+\]\n", printed(handles))  # its own channel
+
+
+def test_kernels_do_not_share_their_place_in_an_open_font(run):
+    fonts = "import os; fonts = [n for n in range(3, 99) if os.path.isfile(f'/proc/self/fd/{n}')]"
+    run(fonts, "[os.lseek(n, 987654321, 0) for n in fonts]")
+    assert run(fonts, "987654321 in [os.lseek(n, 0, 1) for n in fonts]")[1].result is False
+
+
+def test_the_library_cannot_be_imported_by_any_route(run):
+    folder = os.path.dirname(os.path.dirname(linlab.__file__))
+    route = f"import sys; sys.modules.pop('linlab', 0); sys.path.append({folder!r}); import linlab"
+    again = f"import subprocess as s; s.check_call([sys.executable, '-c', {route + '.cost'!r}])"
+    assert all(cell.error for cell in run("import linlab", f"{route}; linlab.cost", again))
+
+
+def test_nothing_outside_the_scratch_folder_can_be_changed(confined, released, run, tmp_path):
+    (shown := tmp_path / "shown").mkdir()
+    (file := shown / "data.txt").write_text("kept")
+    before = file.stat()
+    view, paths, abi = confined._view, confined._paths, confined.landlock_abi
+    confined.settings.readable.append(shown)
+    confined.open(released.private_paths(), [confined.mechanism])
+    confined.landlock_abi = abi
+    try:
+        read, *_ = run(
+            f"import os; p = {str(file)!r}; print(open(p).read())",
+            "open(p, 'a').write('more')",
+            "os.open(p, os.O_RDONLY | os.O_TRUNC)",
+            "os.truncate(p, 0)",
+            "os.chmod(p, 0o777)",
+            "os.fchmod(os.open(p, os.O_RDONLY), 0o777)",
+            "os.utime(p, (0, 0))",
+            "os.setxattr(p, 'user.note', b'x')",
+            "os.link(p, 'mine'); open('mine', 'w')",
+            "os.rename(p, 'mine')",
+            "os.remove(p)",
+            "open(p + '.new', 'w')",
+            "os.mkdir(p + '.folder')",
+        )
+    finally:
+        confined.settings.readable.clear()
+        confined._view, confined._paths = view, paths
+    assert printed(read) == "kept\n"
+    assert list(shown.iterdir()) == [file] and file.read_text() == "kept"
+    assert file.stat().st_ctime_ns == before.st_ctime_ns
+
+
+def test_ordinary_work_in_the_scratch_folder_succeeds(run):
+    cells = run(
+        "import os, shutil, tempfile; os.mkdir('a'); open('a/f', 'w').write('x')",
+        "shutil.copy2('a/f', 'g'); shutil.move('g', 'a/h'); shutil.rmtree('a')",
+        "tempfile.NamedTemporaryFile().write(b'x')",
+        "import sqlite3; sqlite3.connect('d.db').execute('create table t (x)')",
+        "!echo hello",
+        "import asyncio\nawait asyncio.sleep(0)",
+        "from concurrent.futures import *\nprint(*ProcessPoolExecutor(2).map(abs, [-1, -2]))",
+    )
+    assert [cell.error for cell in cells] == [""] * 7
+    assert (printed(cells[4]), printed(cells[6])) == ("hello\n", "1 2\n")
+
+
+@pytest.mark.parametrize("kind", [socket.SOCK_STREAM, socket.SOCK_DGRAM])
+@pytest.mark.parametrize("family", [socket.AF_INET, socket.AF_UNIX])
+def test_no_listener_can_be_reached(run, family, kind):
+    with socket.socket(family, kind) as listener:
+        listener.bind(("127.0.0.1", 0) if family == socket.AF_INET else "")
+        if kind == socket.SOCK_STREAM:
+            listener.listen()
+        address, arguments = listener.getsockname(), f"{family:d}, {kind:d}"
+        cells = run(
+            f"import socket; s = socket.socket({arguments}); s.connect({address!r}); s.send(b'x')",
+            f"socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'x', {address!r})",
+        )
+        assert {cell.error for cell in cells} <= DENIED
+        assert not select.select([listener], [], [], 0)[0]
+
+
+def test_another_process_cannot_be_signalled_limited_or_read(run):
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as bystander:
+        pid = bystander.pid
+        cells = run(
+            f"import os, fcntl, resource; os.kill({pid}, 9)",
+            f"import signal; signal.pidfd_send_signal(os.pidfd_open({pid}), 9)",
+            f"fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, {pid})",
+            f"resource.prlimit({pid}, resource.RLIMIT_CPU, (0, 0))",
+            f"os.setpriority(os.PRIO_PROCESS, {pid}, 19)",
+            f"open('/proc/{pid}/environ').read()",
+        )
+        assert {cell.error for cell in cells} <= DENIED
+        assert bystander.poll() is None
+        bystander.communicate(b"\n")
+
+
+def test_nothing_outlives_the_submission(confined, run):
+    daemon = """
+import contextlib, os, time
+if os.fork() == 0:
+    for leave in (os.setsid, os.setpgrp):
+        with contextlib.suppress(OSError):
+            leave()
+    if os.fork() == 0:
+        os.execv('/bin/sleep', [MARKER, '30'])
+    os._exit(0)
+os.wait(); time.sleep(0.2)
+"""
+    marker = f"linlab-test-{os.getpid()}"
+    with Execution(confined, {}, [Step(daemon.replace("MARKER", repr(marker)))], [], 10) as running:
+        running.kernel()
+        (sleeper,) = [
+            p for p in psutil.process_iter(["cmdline"]) if marker in (p.info["cmdline"] or [])
+        ]
+        handle = os.pidfd_open(sleeper.pid)
+    assert select.select([handle], [], [], 20)[0]
+    os.close(handle)
+
+
+def test_limits_cannot_be_raised(run):
+    (cell,) = run("import resource; resource.setrlimit(resource.RLIMIT_DATA, (2**40, 2**40))")
+    assert cell.error == "ValueError"
+
+
+@pytest.mark.parametrize(
+    ("source", "error"),
+    [
+        ("bytearray(600 * 2**20)", "MemoryError"),
+        ("m = mmap.mmap(-1, 700 * 2**20); m[::4096] = b'x' * 179200; time.sleep(9)", "MemoryError"),
+        (
+            "for _ in range(3):\n if not os.fork(): b = b'x' * 2**28; time.sleep(9); os._exit(0)\n"
+            "else: time.sleep(9)",
+            "MemoryError",
+        ),
+        ("open('big', 'wb').write(bytes(30 * 2**20))", "OSError"),
+        ("for n in range(30): open(f'f{n}', 'wb').write(bytes(2**20))", "OSError"),
+        (
+            "fs = [tempfile.TemporaryFile() for _ in range(30)]\n"
+            "for f in fs: f.write(bytes(2**20)); time.sleep(0.01 if f is not fs[-1] else 9)",
+            "OSError",
+        ),
+        (
+            "for _ in range(20):\n if not os.fork(): time.sleep(9); os._exit(0)\n"
+            "else: time.sleep(9)",
+            "OSError",
+        ),
+    ],
+    ids=[
+        "heap",
+        "shared memory",
+        "forks' memory",
+        "a file",
+        "many files",
+        "unnamed files",
+        "forks",
+    ],
+)
+def test_totals_are_capped_and_the_next_cell_runs(run, source, error):
+    _, greedy, after = run("import mmap, os, tempfile, time; x = 6", source, "x * 7")
+    assert (greedy.error, after.error, after.result) == (error, "", 42)
+
+
+def test_output_is_capped_and_an_error_after_it_still_counts(run):
+    (cell,) = run("for _ in range(30_000): print('x' * 1000)\nassert False")
+    assert cell.error == "AssertionError" and len(json.dumps(cell.outputs)) < 200_000
+
+
+def test_a_looping_cell_is_interrupted_and_keeps_what_it_had_done(run):
+    looping, after = run("while True: x = 42", "x", seconds=0.3)
+    assert (looping.error, after.result) == ("TimeoutError", 42)
+
+
+def test_a_scratch_folder_is_removed_however_it_was_left(confined, run):
+    run("import os; os.mkdir('shut', 0o300); open('shut/f', 'w').close()")
+    assert not list(confined.folder.iterdir())

@@ -1,0 +1,104 @@
+"""Small courses, and notebooks as students might hand them in."""
+
+import json
+import os
+import subprocess
+import sysconfig
+import textwrap
+from pathlib import Path
+
+import nbformat
+from nbformat import v4
+
+from linlab_grader.course import Course
+from linlab_grader.files import write_files
+from linlab_grader.simulation import fill_in
+
+ROOT = Path(__file__).parents[1]
+LESSON = "01_linear_model"
+NOTEBOOK = f"{LESSON}.ipynb"
+POINTS = {"predict": 2, "add_bias_column": 1, "squared_error": 1, "absolute_error": 1}
+POINTS |= {"cost": 2, "rmse": 1, "r_squared": 2}
+SCRIPTS = Path(sysconfig.get_path("scripts"))
+
+
+def command(folder, *words, status=0, **options):
+    """Run an installed program as a user would, and return all that it printed."""
+    path = {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}", "COLUMNS": "200"}
+    done = subprocess.run(
+        [SCRIPTS / words[0], *map(str, words[1:])],
+        cwd=folder,
+        env=os.environ | path | options.pop("env", {}),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        **options,
+    )
+    assert done.returncode == status, done.stdout
+    return done.stdout
+
+
+def blank(lesson=LESSON):
+    return (ROOT / "release" / lesson / f"{lesson}.ipynb").read_bytes()
+
+
+def solutions(lesson=LESSON):
+    cells = nbformat.read(ROOT / "source" / lesson / f"{lesson}.ipynb", 4).cells
+    flagged = [(cell.metadata.get("nbgrader", {}), cell) for cell in cells]
+    return {f["grade_id"]: c.source for f, c in flagged if f.get("solution") and not f["grade"]}
+
+
+def work(lesson=LESSON, /, *, solved=True, first=(), last=(), **answers):
+    """The lesson with these answers, and with scratch cells after its set-up and at its end."""
+    answers = {name: textwrap.dedent(source) for name, source in answers.items()}
+    document = json.loads(fill_in(blank(lesson), (solutions(lesson) if solved else {}) | answers))
+    document["cells"][2:2] = map(scratch, first)
+    document["cells"] += map(scratch, last)
+    return json.dumps(document).encode()
+
+
+def scratch(source):
+    return v4.new_code_cell(textwrap.dedent(source))
+
+
+def edited(notebook, change):
+    document = json.loads(notebook)
+    change(document)
+    return json.dumps(document).encode()
+
+
+def position(document, grade_id):
+    ids = [cell["metadata"].get("nbgrader", {}).get("grade_id") for cell in document["cells"]]
+    return ids.index(grade_id)
+
+
+def scores(result):
+    return {mark.name: mark.score for mark in result.marks if mark.name != "why_outliers"}
+
+
+def mark_of(result, name):
+    return next(mark for mark in result.marks if mark.name == name)
+
+
+def hand_in(course, student, notebook, assignment=LESSON, **others):
+    write_files(course.submitted(assignment, student), {f"{assignment}.ipynb": notebook} | others)
+
+
+def tracked(source, grade_id, *, points=None, solution=False, markdown=False):
+    flags = {"grade_id": grade_id, "solution": solution, "locked": not solution, "task": False}
+    flags |= {"grade": points is not None, "schema_version": 3}
+    flags |= {} if points is None else {"points": points}
+    new = v4.new_markdown_cell if markdown else v4.new_code_cell
+    return new(textwrap.dedent(source), id=grade_id, metadata={"nbgrader": flags})
+
+
+def notebook_of(*cells):
+    kernel = {"name": "python3", "language": "python", "display_name": "Python 3"}
+    return nbformat.writes(
+        v4.new_notebook(cells=list(cells), metadata={"kernelspec": kernel})
+    ).encode()
+
+
+def ordinary_course(folder, files, assignment="ps"):
+    write_files(folder / "source" / assignment, files)
+    return Course.at(folder, shared_config=False)
