@@ -11,6 +11,7 @@ from linlab_kit.marking.calling import ERRORS, Outcome
 from linlab_kit.marking.inspection import Facts
 from linlab_kit.marking.plain import snapshot
 from linlab_kit.marking.sheet import Sheet
+from linlab_kit.marking.slips import SLIPS
 
 _MAX_LINE = 1000
 
@@ -71,5 +72,6 @@ def _outcome(outcome: Any) -> Outcome:
                 [position for position in changed if type(position) is int],
                 looped,
                 [snapshot(rerun) for rerun in again],
+                next((slip for slip in SLIPS if slip == str(outcome.slip)), ""),
             )
     raise Stopped("crash")

@@ -19,6 +19,7 @@ _STOP_HINTS = {
     "memory": "Look for an array or a list that grows far past what the result needs.",
 }
 _SHARE_AFTER_A_TIME_OUT = 0.25
+_STAND_IN_SLOWDOWN = 40  # a call to the judge takes this much longer than one to a small function
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Judgement:
     verdict: Verdict
     stood_in: list[str] = field(default_factory=list)  # earlier answers that the library replaced
     timed_out: bool = False
+    seconds: float = 0.0
 
 
 @dataclass
@@ -76,7 +78,9 @@ class Judge:
         attempted = [name for name, verdict in wrong.items() if not verdict.blank]
         best = first
         if attempted:
-            seconds = self.seconds * (_SHARE_AFTER_A_TIME_OUT if first.timed_out else 1)
+            seconds = self.seconds + first.seconds * _STAND_IN_SLOWDOWN
+            if first.timed_out:
+                seconds = self.seconds * _SHARE_AFTER_A_TIME_OUT
             second = self._try(first.verdict.sheet, facts, attempted, seconds)
             best = max(second, first, key=lambda j: (j.verdict.score, sum(j.verdict.passed)))
         if best.verdict.blank and (blank := [name for name in wrong if name not in attempted]):
@@ -88,6 +92,7 @@ class Judge:
         try:
             kernel = self.execution.kernel()
             kernel.watch.allow(seconds)
+            started = kernel.watch.elapsed
             references = {name: self.references[name] for name in stand_ins}
             outcomes, left_running = call_answer(kernel, sheet, references)
         except OutOfTime:
@@ -100,4 +105,6 @@ class Judge:
             return Judgement(failed(sheet, problem), stand_ins, stop.reason == "time")
         if left_running:
             self.execution.drop_kernel()
-        return Judgement(mark(sheet, outcomes, facts), stand_ins)
+        return Judgement(
+            mark(sheet, outcomes, facts), stand_ins, False, kernel.watch.elapsed - started
+        )

@@ -17,12 +17,13 @@ def probe(sandbox: Sandbox) -> dict[str, bool]:
     with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as server:
         secret = Path(folder, "secret")
         secret.touch()
+        address = server.getsockname()
         allowed = {"runs NumPy and Matplotlib": "import matplotlib.pyplot as p; p.plot([0, 1])"}
         denied = {
             "hides your files": f"open({str(secret)!r})",
             "hides the library": f"open({str(package_folder('linlab') / '__init__.py')!r})",
             "blocks writing outside": f"open({str(secret)!r}, 'w')",
-            "blocks the network": f"from socket import *; create_connection({server.getsockname()})",
+            "blocks the network": f"import socket; socket.create_connection({address})",
             "blocks signals": f"import os; os.kill({os.getpid()}, 0)",
             "caps memory": f"import numpy; numpy.empty({too_much}, 'u1')",
         }

@@ -15,6 +15,7 @@ from linlab_kit.marking.arguments import Rng, build
 from linlab_kit.marking.inspection import namespace_of
 from linlab_kit.marking.loops import StepCounter
 from linlab_kit.marking.plain import identical, record, snapshot
+from linlab_kit.marking.slips import slip_in
 
 MAX_PRINTED = 2000
 ERRORS = {
@@ -33,6 +34,7 @@ class Outcome:
     changed: list[int] = field(default_factory=list)  # positions of the arguments it changed
     looped: bool = False
     reruns: list[Any] = field(default_factory=list)  # given an `Rng`: the same seed, then another
+    slip: str = ""  # what the exception gives away: a key of `slips.SLIPS`
     # Only `check` shows these two. On hidden cases they could spell out the inputs.
     error_text: str = ""
     printed: str = ""
@@ -69,10 +71,12 @@ def _call_once(function: Callable[..., Any], args: tuple[Any, ...], no_loops: bo
                 returned = function(*given)
             value = snapshot(returned)
     except (Exception, SystemExit) as error:
+        text = traceback.format_exception_only(error)[-1].strip()[:MAX_PRINTED]
         return Outcome(
+            slip=slip_in(text),
             error=next(c.__name__ for c in type(error).__mro__ if ERRORS.get(c.__name__) is c),
             line=_last_own_line(error, namespace),
-            error_text=traceback.format_exception_only(error)[-1].strip()[:MAX_PRINTED],
+            error_text=text,
             printed=printed.getvalue(),
         )
     changed = [

@@ -18,6 +18,9 @@ from linlab_kit.marking.compare import (
 )
 from linlab_kit.marking.inspection import Facts
 from linlab_kit.marking.sheet import Case, Sheet
+from linlab_kit.marking.slips import SLIPS
+
+_SIZE_SLIPS = ("shapes-do-not-fit", "index-out-of-range")
 
 
 @dataclass(frozen=True)
@@ -171,11 +174,15 @@ def _on_part(distort: Distortion) -> Callable[[list[np.ndarray], int, Case], np.
 
 
 def _from_code(sheet: Sheet, facts: Facts, first: Trial) -> tuple[str, str] | None:
-    if facts.global_data:
+    slip = first.outcome.slip
+    # The notebook's own data explains wrong values and shapes that do not fit, but no other error.
+    if facts.global_data and (not first.outcome.error or slip in _SIZE_SLIPS):
         return "global-used", (
             f"Your function reads `{facts.global_data[0]}` from the notebook. "
             "It must work on any data, so use only what it gets through its arguments."
         )
+    if slip:
+        return slip, SLIPS[slip].hint
     ignored = [name for position, name in enumerate(sheet.parameters) if position in facts.unused]
     if ignored and not first.outcome.error:
         return "argument-ignored", f"Your function never uses `{ignored[0]}`. Where does it belong?"

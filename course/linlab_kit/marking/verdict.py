@@ -81,11 +81,7 @@ def _wrong_result(case: Case, outcome: Outcome) -> Problem | None:
 
 
 _ERROR_HINTS = {
-    "NameError": "Check the spelling, and that the cell that defines the name has run.",
     "NotImplementedError": "It reaches unwritten code, here or in a function that it calls.",
-    "ValueError": "Often two shapes do not fit. Print the `.shape` of each array on that line.",
-    "LinAlgError": "A matrix there is not square, or has no inverse. Can its columns be dependent?",
-    "IndexError": "Check which axis each index runs over, and how long that axis is.",
     "TypeError": "Keep the arguments as they were handed out, and check what each name holds.",
     "MemoryError": "Look for an array that is far larger than the result needs.",
 }
