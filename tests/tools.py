@@ -13,6 +13,7 @@ from nbformat import v4
 from linlab_grader.course import Course
 from linlab_grader.files import write_files
 from linlab_grader.simulation import fill_in
+from linlab_kernel import landlock
 
 ROOT = Path(__file__).parents[1]
 LESSON = "01_linear_model"
@@ -36,6 +37,17 @@ def command(folder, *words, status=0, **options):
     )
     assert done.returncode == status, done.stdout
     return done.stdout
+
+
+def machine_has(mechanism):
+    """Asked apart from the sandbox, so that a fault of ours fails a test and does not skip it."""
+    try:
+        if mechanism == "landlock":
+            return landlock.abi() > 0
+        trial = ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]
+        return subprocess.run(trial, capture_output=True).returncode == 0
+    except OSError:
+        return False
 
 
 def blank(lesson=LESSON):

@@ -12,11 +12,15 @@ from pathlib import Path
 Files = dict[str, bytes]  # by relative path, with forward slashes
 
 
+def is_ignored(name: str, patterns: Sequence[str]) -> bool:
+    return any(fnmatch.fnmatch(name, pattern) for pattern in patterns)
+
+
 def list_files(folder: Path, ignore: Sequence[str] = (), links: bool = False) -> dict[str, Path]:
     """Regular files only. Links are left out unless asked for: one could lead to others' work."""
 
     def wanted(name: str) -> bool:
-        return not any(fnmatch.fnmatch(name, pattern) for pattern in ignore)
+        return not is_ignored(name, ignore)
 
     def fail(error: OSError) -> None:
         raise error

@@ -14,13 +14,13 @@ from nbgrader.preprocessors import AssignLatePenalties
 
 from linlab_grader.course import Course
 from linlab_grader.errors import CourseError, Unreadable
-from linlab_grader.files import digest
+from linlab_grader.files import Files, digest
 from linlab_grader.gradebook import Register, StoredGrade, StoredSubmission, batches, open_gradebook
 from linlab_grader.lateness import Lateness, lateness
 from linlab_grader.origins import Origin, read_origins
 from linlab_grader.plan import Plan
 from linlab_grader.results import GRADED, Mark, Result
-from linlab_grader.store import Store
+from linlab_grader.store import Store, timestamp_in
 
 UNGRADED = "ungraded"  # never graded, or the submission or the checks have changed since
 
@@ -119,7 +119,8 @@ class Standings:
         self, student: str, stored: StoredSubmission | None, register: Register
     ) -> Standing:
         result, origin = self._store.result(student), self._origins.get(student, Origin())
-        if result is None or not self._is_current(student, result, stored):
+        files = self._files(student)
+        if result is None or not self._is_current(files, result, stored):
             note = "changed since it was graded" if result else "not graded yet"
             return Standing(
                 student, UNGRADED, self.max_score, origin, [f"{note}: run `linlab grade`"]
@@ -129,6 +130,7 @@ class Standings:
             return Standing(student, result.status, self.max_score, origin, notes)
         items = [self._item(mark, result, stored) for mark in result.marks]
         notes += [f"{i.label} changed after it was marked by hand" for i in items if i.outdated]
+        stored.timestamp = timestamp_in(files, as_nbgrader=False)
         late = self._lateness(student, stored, origin, register)
         earned = sum(item.score or 0.0 for item in items)
         penalty = late.share * max(0.0, earned) if self.course.settings.late else stored.penalty
@@ -146,11 +148,13 @@ class Standings:
         outdated = grade.needs_review and (*mark.key, grade.manual) in result.outdated
         return Item(label, mark, grade, stored.comments.get(mark.key, ""), outdated)
 
-    def _is_current(self, student: str, result: Result, stored: StoredSubmission | None) -> bool:
+    def _files(self, student: str) -> Files:
         try:
-            files = self._store.submission(student)
+            return self._store.submission(student)
         except (Unreadable, OSError):
-            files = {}
+            return {}
+
+    def _is_current(self, files: Files, result: Result, stored: StoredSubmission | None) -> bool:
         if result.fingerprint.submission != digest(files):
             return False
         recorded = {key: grade.auto for key, grade in stored.grades.items()} if stored else None

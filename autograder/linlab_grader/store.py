@@ -1,5 +1,6 @@
 """One student's files for one assignment: what they handed in, and what grading left."""
 
+import re
 import shutil
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,6 +11,7 @@ from nbgrader.utils import parse_utc
 from linlab_grader.course import Course
 from linlab_grader.errors import Unreadable
 from linlab_grader.files import Files, list_files, replacing, write_atomically, write_files
+from linlab_grader.inner_zips import with_zips_opened
 from linlab_grader.results import Result
 
 MAX_SUBMISSION_MB = 200
@@ -25,11 +27,12 @@ class Store:
 
     def submission(self, student: str) -> Files:
         folder = self.course.submitted(self.assignment, student)
-        paths = list_files(folder, [*self.course.directory.ignore, *CLUTTER])
+        paths = list_files(folder, ignore := [*self.course.directory.ignore, *CLUTTER])
         size = sum(path.stat().st_size for path in paths.values())
         if size > MAX_SUBMISSION_MB * 2**20 or len(paths) > MAX_SUBMISSION_FILES:
             raise Unreadable(f"it is over {MAX_SUBMISSION_MB} MB or {MAX_SUBMISSION_FILES} files")
-        return {name: path.read_bytes() for name, path in paths.items()}
+        files = {name: path.read_bytes() for name, path in paths.items()}
+        return with_zips_opened(files, ignore, MAX_SUBMISSION_MB * 2**20, MAX_SUBMISSION_FILES)
 
     def result(self, student: str) -> Result | None:
         """The last one. It can always be made again, so a damaged one counts as none."""
@@ -52,9 +55,12 @@ class Store:
         return self.course.state / "results" / self.assignment / f"{student}.json"
 
 
-def timestamp_in(files: Files) -> datetime | None:
+def timestamp_in(files: Files, as_nbgrader: bool = True) -> datetime | None:
+    """nbgrader reads ` -0400` as 400 seconds. Its formgrader needs that; deadlines do not."""
     try:
         text = files.get(TIMESTAMP, b"").decode("utf-8-sig").strip()
+        if not as_nbgrader:
+            text = re.sub(r" (?=[+-]\d\d:?\d\d$)", "", text)
         return parse_utc(text) if text else None
     except (ValueError, OverflowError) as error:
         raise Unreadable(f"{TIMESTAMP} does not hold a date and time") from error

@@ -23,8 +23,9 @@ def copy_course(folder: Path) -> Course:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise CourseError(f"{folder} is not empty. Name a new folder.")
     template = template_folder()
-    files = {n: (template / n).read_bytes() for n in ("course/course.toml", "nbgrader_config.py")}
-    write_files(folder, files | {".gitignore": _IGNORED_BY_GIT.encode()})
-    write_files(folder / "source", read_files(template / "source", [".*", "__pycache__"]))
+    config = (template / "nbgrader_config.py").read_bytes()
+    write_files(folder, {"nbgrader_config.py": config, ".gitignore": _IGNORED_BY_GIT.encode()})
+    for part in ("course", "source"):
+        write_files(folder / part, read_files(template / part, [".*", "__pycache__", "linlab_kit"]))
     # A shared nbgrader_config.py may name another course's gradebook.
     return Course.at(folder, shared_config=False)

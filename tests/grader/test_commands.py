@@ -1,6 +1,5 @@
 import errno
 import json
-import shutil
 from collections import Counter
 
 import pytest
@@ -8,7 +7,7 @@ from nbgrader.api import Gradebook
 
 from linlab_grader import submission
 from linlab_grader.simulation import RUNAWAYS, simulate_class
-from tools import LESSON, NOTEBOOK, POINTS, blank, command, hand_in, work
+from tools import LESSON, NOTEBOOK, POINTS, blank, command, hand_in, machine_has, work
 
 WRONG_COST = "def cost(X, t, w, b): return np.mean((X @ w + b - t) ** 2)"
 
@@ -148,7 +147,7 @@ def without(*calls):
     return {"preexec_fn": remove}
 
 
-@pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap is not installed")
+@pytest.mark.skipif(not machine_has("bubblewrap"), reason="bubblewrap is not installed")
 def test_bubblewrap_is_used_where_landlock_is_missing(course, tmp_path):
     hand_in(course, "ada", work(last=[f"open({str(tmp_path / 'escaped')!r}, 'w')"]))
     no_landlock = without("landlock_create_ruleset")

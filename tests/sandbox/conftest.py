@@ -3,8 +3,9 @@
 import pytest
 
 from linlab_grader.runner.execution import Execution, Step
-from linlab_grader.runner.sandbox import CannotConfine, Sandbox
+from linlab_grader.runner.sandbox import Sandbox
 from linlab_grader.settings import Limits, Settings
+from tools import machine_has
 
 LIMITS = Limits(
     memory_mb=500, scratch_mb=20, processes=12, exercise_seconds=0.6, statement_seconds=1
@@ -13,13 +14,13 @@ LIMITS = Limits(
 
 @pytest.fixture(scope="session", params=["landlock", "landlock as in Linux 5.13", "bubblewrap"])
 def confined(request, released):
+    mechanism = request.param.split()[0]
+    if not machine_has(mechanism):
+        pytest.skip(f"this machine has no {mechanism}")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("INSTRUCTORS_TOKEN", "a simulated secret")
         with Sandbox(Settings(limits=LIMITS)) as sandbox:
-            try:
-                sandbox.open(released.private_paths(), [request.param.split()[0]])
-            except CannotConfine as error:
-                pytest.skip(error.reasons[0])
+            sandbox.open(released.private_paths(), [mechanism])
             if "5.13" in request.param:
                 sandbox.landlock_abi = 1
             yield sandbox

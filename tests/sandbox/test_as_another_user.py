@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -10,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tools import ROOT
+from tools import ROOT, machine_has
 
 NOBODY = 65534
 
@@ -25,9 +24,11 @@ def reachable_by_anyone(*folders):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="these tests are running as such a user already")
-@pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap makes the private view")
+@pytest.mark.skipif(not machine_has("bubblewrap"), reason="bubblewrap makes the private view")
 @pytest.mark.parametrize("mechanism", ["landlock", "bubblewrap"])
 def test_every_promise_holds_without_root(mechanism):
+    if not machine_has(mechanism):
+        pytest.skip(f"this machine has no {mechanism}")
     with tempfile.TemporaryDirectory() as home:
         os.chown(home, NOBODY, NOBODY)
         folders = dict.fromkeys([Path(sys.base_prefix), ROOT, Path(sys.prefix)])
@@ -38,7 +39,7 @@ def test_every_promise_holds_without_root(mechanism):
             sys.executable,
             "-m",
             "pytest",
-            "-q",
+            "-qrs",
             "-p",
             "no:cacheprovider",
             Path(__file__).parent,
@@ -49,5 +50,4 @@ def test_every_promise_holds_without_root(mechanism):
             [*view, *user, *tests], env=environment, cwd=home, capture_output=True, text=True
         )
     assert done.returncode == 0, done.stdout + done.stderr
-    if not re.search(r"\d+ passed", done.stdout):
-        pytest.skip(f"{mechanism} is not available to that user")
+    assert re.search(r"\d+ passed", done.stdout), done.stdout

@@ -6,8 +6,8 @@ from pathlib import PurePosixPath
 from linlab_grader.errors import Unreadable
 from linlab_grader.files import Files
 from linlab_grader.notebooks.master import Master
+from linlab_grader.notebooks.matching import match_cells
 from linlab_grader.notebooks.reading import Notebook, read_notebook
-from linlab_grader.notebooks.rebuild import match_cells
 
 MAX_CANDIDATES = 50
 
@@ -29,7 +29,7 @@ def find_notebooks(files: Files, masters: list[Master], notes: list[str]) -> dic
     for master in masters:
         name = f"{master.name}.ipynb"
         paths = [name] * (name in files) + strays
-        if best := _best(paths, files, master, causes):
+        if best := _best(paths, files, master, causes, notes):
             found[master.name] = best
             if best.path != name:
                 notes.append(f"file was renamed: {best.path} was graded as {name}")
@@ -43,8 +43,10 @@ def find_notebooks(files: Files, masters: list[Master], notes: list[str]) -> dic
     return found
 
 
-def _best(paths: list[str], files: Files, master: Master, causes: dict[str, str]) -> Found | None:
-    """The file of the right name if it holds work, or else the one that holds the most."""
+def _best(
+    paths: list[str], files: Files, master: Master, causes: dict[str, str], notes: list[str]
+) -> Found | None:
+    """The file that holds the most answers. On a tie, the first: that of the right name."""
     candidates = []
     for path in paths:
         try:
@@ -54,8 +56,12 @@ def _best(paths: list[str], files: Files, master: Master, causes: dict[str, str]
     if not candidates:
         return None
     best = max(candidates, key=lambda found: found.answered)
-    if candidates[0].path == f"{master.name}.ipynb" and candidates[0].answered:
-        return candidates[0]
+    if rivals := [
+        c.path for c in candidates if c.answered and c.notebook.cells != best.notebook.cells
+    ]:
+        notes.append(f"a guess: {best.path} was graded, but {rivals[0]} also holds answers")
+    if damaged := [path for path in paths if path in causes and "another" not in causes[path]]:
+        notes += [f"a guess: {best.path} was graded, since {damaged[0]} {causes[damaged[0]]}"]
     # A blank copy beside a damaged file is not the student's work.
     return None if not best.answered and any(path in causes for path in paths) else best
 

@@ -1,11 +1,14 @@
 """The instructor's version of a notebook: the cells that nbgrader tracks, with hidden tests."""
 
+import itertools
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from linlab_grader.notebooks.reading import Cell, Notebook
 
 CHECK_PREFIX = "check_"
+UNPACK_CELL = "linlab-unpack"  # the id of the cell that carries the kit in a Colab handout
 ILLUSTRATION = "illustration"  # the tag of a lesson's cell that nobody marks, so no grader runs
 
 
@@ -25,6 +28,9 @@ class Tracked:
     @property
     def is_test(self) -> bool:
         return self.points is not None and self.kind == "code" and not (self.solution or self.task)
+
+    def is_unanswered(self, text: str) -> bool:
+        return text.strip() in ("", self.source.strip())
 
     @classmethod
     def of(cls, cell: Any) -> "Tracked":
@@ -64,7 +70,15 @@ class Master:
     cells: dict[str, Tracked]  # by grade id, in the notebook's order
     released: dict[str, Cell]  # the same cells as students got them
     lesson: str
-    code: list[str]  # of every released code cell, tracked or not
+    layout: list[Cell]  # every released cell, tracked or not
+
+    @cached_property
+    def code(self) -> list[str]:
+        return [cell.source for cell in self.layout if cell.kind == "code"]
+
+    def cell_before(self, grade_id: str) -> Cell | None:
+        pairs = itertools.pairwise(self.layout)
+        return next((before for before, cell in pairs if cell.grade_id == grade_id), None)
 
     @classmethod
     def of(
@@ -75,5 +89,4 @@ class Master:
         order = {grade_id: index for index, grade_id in enumerate(shown)}
         cells = {t.grade_id: t for t in sorted(tracked, key=lambda t: order.get(t.grade_id, 1e9))}
         released = {i: shown.get(i) or Cell(t.kind, t.source, i) for i, t in cells.items()}
-        code = [cell.source for cell in layout.cells if cell.kind == "code"]
-        return cls(name, kernelspec, cells, released, layout.lesson, code)
+        return cls(name, kernelspec, cells, released, layout.lesson, layout.cells)

@@ -1,10 +1,10 @@
 """Rebuild a submission on its master: the student's answers, amid the instructor's locked cells."""
 
-from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from linlab_grader.notebooks.code import additions, defined_functions
-from linlab_grader.notebooks.master import Master, Tracked
+from linlab_grader.notebooks.code import additions
+from linlab_grader.notebooks.master import UNPACK_CELL, Master, Tracked
+from linlab_grader.notebooks.matching import Claims, match_cells, stray_answer
 from linlab_grader.notebooks.reading import Cell, Notebook
 
 
@@ -15,7 +15,7 @@ class Placed:
 
     @property
     def untouched(self) -> bool:
-        return bool(self.tracked and self.cell.source.strip() in ("", self.tracked.source.strip()))
+        return bool(self.tracked and self.tracked.is_unanswered(self.cell.source))
 
 
 @dataclass(frozen=True)
@@ -24,37 +24,9 @@ class Rebuilt:
     notes: list[str]
 
 
-def match_cells(notebook: Notebook, master: Master) -> dict[str, list[int]]:
-    """For each grade id, the positions of the cells that claim it, by the best evidence."""
-    by_id = {id: name for name, cell in master.released.items() for id in cell.ids}
-    claims: dict[str, list[int]] = defaultdict(list)
-    unclaimed = {}
-    for position, cell in enumerate(notebook.cells):
-        names = [cell.grade_id, *(by_id.get(id, "") for id in cell.ids)]
-        if name := next((name for name in names if name in master.cells), None):
-            claims[name].append(position)
-        else:
-            unclaimed[position] = cell
-    for name, tracked in master.cells.items():
-        if name not in claims:
-            alike = [p for p, cell in unclaimed.items() if _resembles(cell, tracked, master)]
-            for position in alike[:1] if tracked.locked else alike[-1:]:
-                claims[name].append(position)
-                del unclaimed[position]
-    return dict(claims)
-
-
-def _resembles(cell: Cell, tracked: Tracked, master: Master) -> bool:
-    if tracked.locked:
-        return cell.source.strip() == master.released[tracked.grade_id].source.strip()
-    if tracked.kind == cell.kind == "code" and (asked := defined_functions(tracked.source)):
-        return asked[0] in defined_functions(cell.source)
-    return False
-
-
 def rebuild(notebook: Notebook, master: Master, is_lesson: bool) -> Rebuilt:
     claims, notes = match_cells(notebook, master), list[str]()
-    slots = [[Placed(replace(cell, grade_id=""))] for cell in notebook.cells]
+    slots = [[Placed(replace(c, grade_id=""))] * (UNPACK_CELL not in c.ids) for c in notebook.cells]
     for name, positions in claims.items():
         tracked, released = master.cells[name], master.released[name].source.strip()
         edited = [p for p in positions if notebook.cells[p].source.strip() not in ("", released)]
@@ -63,14 +35,44 @@ def rebuild(notebook: Notebook, master: Master, is_lesson: bool) -> Rebuilt:
         chosen = (preferred or positions)[-1]
         for position in set(positions) - set(edited):
             slots[position] = []
-        slots[chosen] = _place(notebook.cells[chosen], tracked, master, is_lesson, notes)
+        cell = notebook.cells[chosen]
+        if (
+            len(edited) > 1 and tracked.solution and tracked.kind != "code"
+        ):  # a marker reads them all
+            cell = _joined([notebook.cells[p] for p in edited])
+        slots[chosen] = _place(cell, tracked, master, is_lesson, notes)
         if len(positions) > 1:
-            notes.append(f"cell {name} was copied")
-    cells = [placed for slot in slots for placed in slot]
-    if any(notebook.cells[p].grade_id != name for name, at in claims.items() for p in at[-1:]):
+            notes.append(f"cell {name} was copied or retyped; the last attempt counts")
+    if any(all(notebook.cells[p].grade_id != name for p in at) for name, at in claims.items()):
         notes.append("cells had lost their nbgrader metadata, and were matched by id or content")
+    _adopt_stray_answers(notebook, master, claims, slots, notes)
+    cells = [placed for slot in slots for placed in slot]
     _restore_order(cells, master, notes)
     return Rebuilt(cells, notes)
+
+
+def _joined(cells: list[Cell]) -> Cell:
+    attachments = {name: bundle for cell in cells for name, bundle in cell.attachments.items()}
+    return Cell(cells[-1].kind, "\n\n".join(cell.source for cell in cells), attachments=attachments)
+
+
+def _adopt_stray_answers(
+    notebook: Notebook, master: Master, claims: Claims, slots: list[list[Placed]], notes: list[str]
+) -> None:
+    """An untouched answer scores 0 with nobody looking, so text beside it must not be missed."""
+    for name, tracked in master.cells.items():
+        own = claims.get(name, [])
+        by_hand = tracked.solution and tracked.points is not None
+        if not by_hand or not all(tracked.is_unanswered(notebook.cells[p].source) for p in own):
+            continue
+        if strays := stray_answer(notebook, master, name, claims):
+            parts = [replace(notebook.cells[p], source=text) for p, text in strays.items()]
+            answer = replace(_joined(parts), kind=tracked.kind, ids=master.released[name].ids)
+            whole = [p for p, text in strays.items() if text == notebook.cells[p].source.strip()]
+            for position in [*own, *whole]:
+                slots[position] = []
+            slots[max(strays)].append(Placed(answer, tracked))
+            notes.append(f"a guess: the text beside cell {name} was taken as its answer")
 
 
 def _place(

@@ -85,11 +85,14 @@ def _links_on_the_way_to(paths: Iterable[Path]) -> Iterator[Path]:
 
 def import_path() -> list[str]:
     """The grader's own, less the folders that are on it only for being where it was started."""
-    broad = [Path.cwd(), Path.home(), Path(sys.argv[0] or ".").resolve().parent]
+    broad = [Path.cwd(), Path.home()]
+    script = str(Path(sys.argv[0] or ".").resolve().parent)
     return [
         entry
         for entry in dict.fromkeys(sys.path)
-        if os.path.isabs(entry) and not any(p.is_relative_to(Path(entry).resolve()) for p in broad)
+        if os.path.isabs(entry)
+        and entry != script
+        and not any(p.is_relative_to(Path(entry).resolve()) for p in broad)
     ]
 
 

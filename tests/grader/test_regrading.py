@@ -1,0 +1,163 @@
+"""Grading again loses nothing, however the last run ended."""
+
+import json
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+from nbgrader.api import Gradebook
+
+from linlab_grader.course import Course
+from tools import LESSON, NOTEBOOK, SCRIPTS, hand_in, machine_has, work
+
+WHERE = "why_outliers", LESSON, LESSON, "ada"
+
+
+def mark_by_hand(course, score):
+    """As the formgrader saves a mark."""
+    with Gradebook(course.directory.db_url) as gradebook:
+        grade = gradebook.find_grade(*WHERE)
+        grade.manual_score, grade.needs_manual_grade = score, False
+        gradebook.db.commit()
+
+
+def written(results):
+    return results["ada"]["exercises"]["why_outliers"]["score"]
+
+
+def test_a_manual_mark_stands_until_its_own_answer_changes(course, grade):
+    hand_in(course, "ada", work(why_outliers="Squares."))
+    assert written(grade(course)) is None
+    mark_by_hand(course, 1.5)
+    hand_in(course, "ada", work(why_outliers="Squares.\n", rmse="def rmse(y, t): return 0"))
+    assert written(grade(course)) == 1.5 and "ada: 10 → 9" in grade.printed
+    hand_in(course, "ada", b"")
+    grade(course)
+    hand_in(course, "ada", work(why_outliers="Squares."))
+    assert written(grade(course)) == 1.5
+    hand_in(course, "ada", work(why_outliers="Something else."))
+    assert written(grade(course)) is None and "changed after it was marked" in grade.printed
+    assert written(grade(course, "--force")) is None
+    with Gradebook(course.directory.db_url) as gradebook:
+        assert gradebook.find_grade(*WHERE).manual_score == 1.5
+    mark_by_hand(course, 1.5)
+    assert written(grade(course, "--force")) == 1.5
+
+
+def test_a_manual_mark_survives_the_loss_of_the_stored_results(course, grade):
+    hand_in(course, "ada", work(why_outliers="Squares *grow* <fast> & $x<1$."))
+    grade(course)
+    mark_by_hand(course, 2)
+    shutil.rmtree(course.state / "results")
+    assert written(grade(course)) == 2
+
+
+def test_an_optional_exercise_is_checked_but_carries_no_points(course, linlab, grade):
+    toml = f"[assignments.{LESSON}]\noptional = ['r_squared', 'why_outliers']"
+    (course.root / "course/course.toml").write_text(toml)
+    linlab(course.root, "release", LESSON)
+    assert "is optional" in (course.release(LESSON) / NOTEBOOK).read_text()
+    hand_in(
+        course, "ada", work(r_squared="def r_squared(y, t): return np.corrcoef(y, t)[0, 1] ** 2")
+    )
+    result = grade(course)["ada"]
+    assert (result["score"], result["max_score"]) == (8, 8)
+    assert result["exercises"]["r_squared"]["mistake"] == "squared-correlation"
+
+
+@pytest.fixture
+def second_attempts(course, grade):
+    """A graded class with a manual mark, in which everyone has since handed in better work."""
+    for student in ("ada", "bo", "cy"):
+        hand_in(course, student, work(solved=False, why_outliers="Squares."))
+    grade(course)
+    mark_by_hand(course, 2)
+    for student in ("ada", "bo", "cy"):
+        hand_in(course, student, work(why_outliers="Squares."))
+    return course
+
+
+def assert_finished(course, grade):
+    assert {s: r["score"] for s, r in grade(course).items()} == {"ada": 12, "bo": 10, "cy": 10}
+    with closing(sqlite3.connect(course.root / "gradebook.db")) as database:
+        assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+        assert database.execute("SELECT count(*), sum(auto_score) FROM grade").fetchone() == (
+            24,
+            30,
+        )
+    for path in course.root.glob(f"autograded/*/{LESSON}/{NOTEBOOK}"):
+        assert "return X @ w + b" in json.dumps(json.loads(path.read_bytes()))
+    assert len(list(course.root.glob("autograded/*/*"))) == 3
+
+
+KILLED_AT = """
+import importlib, os, signal, sys
+from linlab_grader.cli import main
+module, owner, name, count = sys.argv[1:]
+owner = getattr(importlib.import_module(module), owner)
+original, calls = getattr(owner, name), []
+def then_die(*args, **kwargs):
+    result = original(*args, **kwargs)
+    calls.append(1)
+    if len(calls) == int(count):
+        os.kill(os.getpid(), signal.SIGKILL)
+    return result
+setattr(owner, name, then_die)
+main(["grade", "01"])
+"""
+
+
+@pytest.mark.parametrize(
+    "moment",
+    [
+        "linlab_grader.runner.sandbox Sandbox start 3",  # with kernels running
+        "linlab_grader.gradebook Register _update 1",  # inside a transaction
+        "linlab_grader.gradebook Register record 1",  # between the gradebook and the folders
+        "pathlib Path rename 1",  # half-way through swapping a folder
+        "linlab_grader.store Store save 2",
+    ],
+)
+def test_a_killed_run_is_finished_by_the_next(
+    second_attempts, grade, moment, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    command = [sys.executable, "-c", KILLED_AT, *moment.split()]
+    assert subprocess.run(command, cwd=second_attempts.root).returncode == -signal.SIGKILL
+    assert_finished(second_attempts, grade)
+
+
+def test_two_runs_at_once_grade_each_student_once(second_attempts, grade):
+    command, root = [SCRIPTS / "linlab", "grade", LESSON], second_attempts.root
+    runs = [
+        subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, text=True) for _ in range(2)
+    ]
+    printed = [run.communicate()[0] for run in runs]
+    assert [run.returncode for run in runs] == [0, 0]
+    assert sum("3 of them unchanged" in text for text in printed) == 1
+    assert_finished(second_attempts, grade)
+
+
+ON_A_SMALL_DISK = """
+cp -a "$1" /mnt/course && cd /mnt/course
+dd if=/dev/zero of=/mnt/filler bs=4k 2>/dev/null
+truncate -s "-$2" /mnt/filler
+"$3" grade 01; status=$?
+cp -a /mnt/course "$1.after"; exit $status
+"""
+
+
+@pytest.mark.skipif(not machine_has("bubblewrap"), reason="bubblewrap makes the small disk")
+@pytest.mark.parametrize("free", ["0", "12K", "120K"])
+def test_a_full_disk_loses_nothing(second_attempts, grade, free):
+    disk = ["bwrap", "--dev-bind", "/", "/", "--size", str(8 * 2**20), "--tmpfs", "/mnt"]
+    arguments = [second_attempts.root, free, SCRIPTS / "linlab"]
+    done = subprocess.run(
+        [*disk, "sh", "-c", ON_A_SMALL_DISK, "-", *arguments], capture_output=True, text=True
+    )
+    assert done.returncode == 1 and "Traceback" not in done.stderr
+    assert "full" in done.stderr or "No space" in done.stderr
+    assert_finished(Course.at(second_attempts.root.with_suffix(".after")), grade)

@@ -1,0 +1,32 @@
+"""Who may import whom. Students get the kit and can read the kernel, so neither reaches answers."""
+
+import ast
+import sys
+
+import pytest
+
+from tools import ROOT
+
+ARRAYS = {"numpy", "array_api_compat"}
+KIT = ARRAYS | {"linlab_kit", "matplotlib", "mpl_toolkits", "cycler", "array_api_strict"}
+OPTIONAL_FOR_THE_KIT = {"IPython", "ipywidgets", "cupy"}
+MAY_IMPORT = {
+    "lib/linlab": ARRAYS | {"linlab"},
+    "course/linlab_kit": KIT | OPTIONAL_FOR_THE_KIT,
+    "autograder/linlab_kernel": KIT | {"linlab_kernel", "IPython", "traitlets", "PIL", "pyseccomp"},
+}
+
+
+def imported_by(folder):
+    for path in (ROOT / folder).rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Import):
+                yield from (alias.name.partition(".")[0] for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                yield node.module.partition(".")[0]
+
+
+@pytest.mark.parametrize("folder", MAY_IMPORT)
+def test_a_package_imports_only_what_it_may(folder):
+    imported = set(imported_by(folder)) - sys.stdlib_module_names
+    assert "numpy" in imported and imported - MAY_IMPORT[folder] == set()
