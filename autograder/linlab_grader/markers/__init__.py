@@ -1,0 +1,1 @@
+"""Written answers out to markers, and their marks back."""

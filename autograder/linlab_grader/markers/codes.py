@@ -1,0 +1,26 @@
+"""The code that stands for one answer in a marker's sheet.
+
+It is all consonants, so that no spreadsheet takes it for a number, a date or a formula, and it
+hides the student's name. Its first part names the student's cell, and its second the text in it.
+"""
+
+import hashlib
+import re
+
+from linlab_grader.gradebook import CellKey
+from linlab_grader.results import Mark
+
+_LETTERS = "bcdfghjkmnpqrstv"
+CODE = re.compile(rf"([{_LETTERS}]{{12}})-[{_LETTERS}]{{8}}")
+
+
+def place_code(assignment: str, student: str, cell: CellKey) -> str:
+    return _letters(repr((assignment, student, *cell)))[:12]
+
+
+def answer_code(assignment: str, student: str, mark: Mark) -> str:
+    return f"{place_code(assignment, student, mark.key)}-{_letters(mark.answer)[:8]}"
+
+
+def _letters(text: str) -> str:
+    return "".join(_LETTERS[byte % 16] for byte in hashlib.sha256(text.encode()).digest())

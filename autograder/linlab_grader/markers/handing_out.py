@@ -1,0 +1,87 @@
+"""Share the unmarked answers among markers, and remember who has which."""
+
+import itertools
+import json
+import re
+from collections import Counter
+from pathlib import Path
+
+from linlab_grader.course import Course
+from linlab_grader.errors import CourseError
+from linlab_grader.files import Files, replacing, write_files
+from linlab_grader.markers.codes import answer_code
+from linlab_grader.markers.questions import Papers, Waiting
+from linlab_grader.markers.sheets import blank_sheet
+from linlab_grader.pages.rendering import private_folder, render
+from linlab_grader.plan import Plan
+from linlab_grader.standings import Standing
+
+_FOLDER, _LEDGER = "marking", "handed-out.json"
+_NAME = re.compile(r"\w[\w .'’-]{0,49}")
+
+
+def marker_names(words: list[str]) -> list[str]:
+    names = [name.strip() for word in words for name in word.split(",") if name.strip()]
+    if not names or not all(map(_NAME.fullmatch, names)):
+        raise CourseError("Markers' names become file names: use letters, digits, - and spaces.")
+    if max(Counter(name.casefold() for name in names).values()) > 1:
+        raise CourseError("Two markers have the same name. Add an initial to one.")
+    return names
+
+
+def waiting_answers(plan: Plan, standings: list[Standing]) -> list[Waiting]:
+    """By question, and with identical answers, such as a team's, side by side."""
+    order = [(master.name, cell) for master in plan.masters for cell in master.cells]
+    waiting = [
+        Waiting(standing.student, item, answer_code(plan.assignment, standing.student, item.mark))
+        for standing in standings
+        for item in standing.unmarked
+    ]
+    return sorted(waiting, key=lambda w: (order.index(w.item.mark.key), w.item.mark.answer, w.code))
+
+
+def holders(course: Course, assignment: str) -> dict[str, str]:
+    """The marker who was last given each answer, by its code."""
+    found: dict[str, str] = {}
+    for _, folder in sorted(_rounds(course, assignment).items()):
+        try:
+            found |= json.loads((folder / _LEDGER).read_bytes())
+        except (FileNotFoundError, ValueError, TypeError):
+            continue  # those answers will be handed out again, which loses nothing
+    return found
+
+
+def hand_out(
+    course: Course, plan: Plan, waiting: list[Waiting], markers: list[str], suffix: str
+) -> Path:
+    """Into a new folder, so that no sheet is ever overwritten."""
+    papers, files, ledger = Papers(course, plan), Files(), dict[str, str]()
+    number = max(_rounds(course, plan.assignment), default=0) + 1
+    for index, marker in enumerate(markers):
+        # Unbroken shares give each marker few questions, which they then mark more evenly.
+        start, end = (-(-len(waiting) * part // len(markers)) for part in (index, index + 1))
+        if share := waiting[start:end]:
+            sheet = f"{marker}{suffix}"
+            about = {"course": course.settings.title, "assignment": plan.assignment}
+            files[f"{marker}.html"] = _page(
+                papers, share, about | {"marker": marker, "sheet": sheet}
+            )
+            files[sheet] = blank_sheet(share, suffix)
+            ledger |= {answer.code: marker for answer in share}
+    folder = private_folder(course, _FOLDER) / plan.assignment / f"round-{number}"
+    with replacing(folder) as new:
+        write_files(new, files | {_LEDGER: json.dumps(ledger, indent=1).encode()})
+    return folder
+
+
+def _page(papers: Papers, share: list[Waiting], about: dict[str, str]) -> bytes:
+    answers = [papers.answer(number, waiting) for number, waiting in enumerate(share, 1)]
+    groups = [list(group) for _, group in itertools.groupby(answers, lambda a: a.item.mark.key)]
+    questions = [(papers.question(group[0].item), group) for group in groups]
+    return render("marker.html", questions=questions, count=len(answers), **about)
+
+
+def _rounds(course: Course, assignment: str) -> dict[int, Path]:
+    folders = (course.root / _FOLDER / assignment).glob("round-*")
+    numbered = ((folder.name.removeprefix("round-"), folder) for folder in folders)
+    return {int(number): folder for number, folder in numbered if number.isdecimal()}

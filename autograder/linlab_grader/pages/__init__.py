@@ -1,0 +1,1 @@
+"""Self-contained pages for students, markers and the instructor. None holds a script."""

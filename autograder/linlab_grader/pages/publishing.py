@@ -1,0 +1,79 @@
+"""Where feedback pages go: nbgrader's feedback folder, and a zip for a platform's bulk upload."""
+
+import glob
+import io
+import zipfile
+from collections import Counter
+from pathlib import Path
+
+from linlab_grader.course import Course
+from linlab_grader.files import write_atomically
+from linlab_grader.pages.rendering import SIGNATURE
+from linlab_grader.plan import Plan
+from linlab_grader.standings import Standing
+from linlab_grader.store import TIMESTAMP
+
+# `nbgrader release_feedback` reads these two from beside the page.
+_FOR_THE_EXCHANGE = (TIMESTAMP, "submission_secret.txt")
+
+
+class FeedbackFolders:
+    def __init__(self, course: Course, plan: Plan) -> None:
+        self._course, self._assignment = course, plan.assignment
+        self._names = [f"{master.name}.html" for master in plan.masters]
+
+    def folder(self, student: str) -> Path:
+        directory = self._course.directory
+        return Path(directory.format_path(directory.feedback_directory, student, self._assignment))
+
+    def page(self, student: str) -> Path:
+        return self.folder(student) / self._names[0]
+
+    def clear(self) -> None:
+        """Remove every earlier page, ours or nbgrader's. The instructor's other files stay."""
+        pattern = glob.escape(str(self.folder("\0") / "\0.html")).replace("\0", "*")
+        for path in map(Path, glob.glob(pattern)):
+            if path.name in self._names or _is_ours(path):
+                path.unlink()
+
+    def write(self, student: str, page: bytes) -> None:
+        """`fetch_feedback` asks for a page by the name of each notebook that was handed in."""
+        folder, submitted = self.folder(student), self._course.submitted(self._assignment, student)
+        for name in _FOR_THE_EXCHANGE:
+            if (source := submitted / name).is_file() and not source.is_symlink():
+                write_atomically(folder / name, source.read_bytes())
+            else:
+                (folder / name).unlink(missing_ok=True)
+        own = sorted(f"{path.stem}.html" for path in submitted.glob("[!.]*.ipynb"))
+        renamed = [] if set(own) & set(self._names) else [n for n in own if len(n.encode()) < 200]
+        for name in [*self._names, *renamed[:1]]:
+            write_atomically(folder / name, page)
+
+    def pack(self, standings: list[Standing], path: Path) -> dict[str, str]:
+        """Write the zip, and say why each student who is not in it was left out."""
+        left_out, content = {}, io.BytesIO()
+        claims = Counter(standing.origin.feedback_name for standing in standings)
+        with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for standing in standings:
+                if not (entry := standing.origin.feedback_name):
+                    left_out[standing.student] = "has no Canvas or Moodle file of their own"
+                elif claims[entry] > 1:
+                    left_out[standing.student] = "shares a place in the upload with someone else"
+                else:
+                    archive.writestr(entry, self.page(standing.student).read_bytes())
+        write_atomically(path, content.getvalue())
+        return left_out
+
+
+def holds_only_pages(path: Path) -> bool:
+    """Whether `pack` made this zip. A slip of the hand must not overwrite a platform's download."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return all(_is_ours(zipfile.Path(archive, name)) for name in archive.namelist())
+    except (zipfile.BadZipFile, IsADirectoryError):
+        return False
+
+
+def _is_ours(path: Path | zipfile.Path) -> bool:
+    with path.open("rb") as file:
+        return SIGNATURE in file.read(500)

@@ -1,0 +1,113 @@
+"""One page on a whole class: how it did, what to teach again, and who needs a person."""
+
+import statistics
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from linlab_grader.course import Course
+from linlab_grader.pages.rendering import render
+from linlab_grader.plan import Plan
+from linlab_grader.results import Mark
+from linlab_grader.standings import Item, Standing, Standings
+
+_BINS = 10
+_MOST_MISTAKES = 12
+
+
+@dataclass(frozen=True)
+class Difficulty:
+    """Of one exercise, among the students who have a mark for it."""
+
+    label: str
+    points: float
+    scores: list[float]
+    open: int
+
+    @property
+    def mean(self) -> float:
+        return statistics.fmean(self.scores)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        full = sum(score >= self.points - 1e-9 for score in self.scores)
+        none = sum(score <= 0 for score in self.scores)
+        return {"full": full, "part": len(self.scores) - full - none, "none": none}
+
+
+@dataclass(frozen=True)
+class CommonMistake:
+    label: str
+    name: str
+    count: int
+    hint: str
+
+
+def report_page(course: Course, plan: Plan) -> bytes:
+    roll = Standings(course, plan)
+    standings = list(roll)
+    scores = [s.score for s in standings if s.score is not None]
+    items = [item for standing in standings for item in standing.items]
+    return render(
+        "report.html",
+        course=course.settings.title,
+        assignment=plan.assignment,
+        max_score=roll.max_score,
+        submitted=len(standings),
+        scores=scores,
+        mean=statistics.fmean(scores or [0]),
+        median=statistics.median(scores or [0]),
+        bins=histogram(scores, roll.max_score),
+        provisional=sum(s.has_marks and not s.is_final for s in standings),
+        exercises=hardest_first(items),
+        mistakes=commonest_mistakes(items, plan),
+        no_marks=[s for s in standings if not s.has_marks],
+        noted=[s for s in standings if s.has_marks and s.notes],
+        unmarked=_waiting(standings),
+        pending=[s.student for s in standings if any(map(_waits_for_a_gpu, s.items))],
+        missing=roll.missing(),
+    )
+
+
+def histogram(scores: list[float], max_score: float) -> list[int]:
+    """By tenths of the maximum. The last also holds full marks and extra credit."""
+    places = Counter(min(_BINS - 1, int(_BINS * s / (max_score or 1) + 1e-9)) for s in scores)
+    return [places[place] for place in range(_BINS)]
+
+
+def hardest_first(items: list[Item]) -> list[Difficulty]:
+    by_label: dict[str, list[Item]] = defaultdict(list)
+    for item in (item for item in items if item.mark.max_score):
+        by_label[item.label].append(item)
+    exercises = []
+    for label, alike in by_label.items():
+        scores = [item.score for item in alike if item.score is not None]
+        exercises.append(
+            Difficulty(label, alike[0].mark.max_score, scores, len(alike) - len(scores))
+        )
+    # Until a question is marked, only its blank answers have scores, and it would look hardest.
+    return sorted(exercises, key=lambda e: (bool(e.open), 0 if e.open else e.mean / e.points))
+
+
+def commonest_mistakes(items: list[Item], plan: Plan) -> list[CommonMistake]:
+    hints = {(sheet.name, id): hint for sheet in plan.sheets for id, hint in sheet.hints.items()}
+    made: dict[tuple[str, str], list[Mark]] = defaultdict(list)
+    for item in items:
+        if item.mark.mistake:
+            made[item.label, item.mark.mistake].append(item.mark)
+    mistakes = [
+        CommonMistake(label, id, len(marks), hints.get((marks[0].name, id), marks[0].message))
+        for (label, id), marks in made.items()
+    ]
+    return sorted(mistakes, key=lambda m: (-m.count, m.label, m.name))[:_MOST_MISTAKES]
+
+
+def _waiting(standings: list[Standing]) -> dict[str, list[str]]:
+    students: dict[str, list[str]] = defaultdict(list)
+    for standing in standings:
+        for item in standing.unmarked:
+            students[item.label].append(standing.student)
+    return students
+
+
+def _waits_for_a_gpu(item: Item) -> bool:
+    return item.mark.pending and item.score is None

@@ -1,0 +1,95 @@
+"""A notebook's cells as our pages show them: text, code, and what the code printed and drew."""
+
+import base64
+import mimetypes
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from markupsafe import Markup
+
+from linlab_grader.course import Course
+from linlab_grader.errors import CourseError, Unreadable
+from linlab_grader.notebooks.master import Master
+from linlab_grader.notebooks.reading import Cell, parse_notebook, read_notebook
+from linlab_grader.notebooks.writing import as_submitted
+from linlab_grader.pages.prose import as_typed, data_address, prose
+from linlab_grader.release import build
+
+MAX_PICTURE_MB = 5
+_COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+
+
+@dataclass(frozen=True)
+class Output:
+    text: str = ""
+    picture: str | None = None
+    error: str = ""  # the exception's type
+
+
+@dataclass(frozen=True)
+class Shown:
+    cell: Cell
+    folder: Path | None  # where the pictures that its text names lie
+    outputs: list[Output] = field(default_factory=list)
+
+    @property
+    def html(self) -> Markup:
+        """Of a cell that is not code."""
+        if self.cell.kind == "raw":
+            return Markup(as_typed(self.cell.source))
+        return Markup(prose(self.cell.source, self.cell.attachments, self._embedded))
+
+    def _embedded(self, name: str) -> str | None:
+        if self.folder is None:
+            return None
+        path = self.folder / name
+        try:
+            if path.stat().st_size > MAX_PICTURE_MB * 2**20:
+                return None
+            content = base64.b64encode(path.read_bytes()).decode()
+        except OSError:
+            return None
+        return data_address({str(mimetypes.guess_type(name)[0]): content})
+
+
+def graded_cells(course: Course, assignment: str, student: str, notebook: str) -> list[Shown]:
+    """Empty if that notebook was not handed in. Test cells still hold their hidden tests."""
+    folder = course.autograded(assignment, student)
+    path = folder / f"{notebook}.ipynb"
+    if folder.is_dir() and not path.exists():
+        return []
+    try:
+        document = as_submitted(path.read_bytes())
+        pairs = zip(parse_notebook(document).cells, document["cells"], strict=True)
+        return [Shown(c, folder, list(map(_output, raw.get("outputs", [])))) for c, raw in pairs]
+    except (FileNotFoundError, ValueError, KeyError, Unreadable) as error:
+        advice = f"Run `linlab grade {assignment} --force`."
+        raise CourseError(f"{str(path)!r} is missing or damaged. {advice}") from error
+
+
+def handed_out(course: Course, assignment: str, masters: list[Master]) -> dict[str, list[Cell]]:
+    """Each notebook as students got it.
+
+    `Master.released` will not do: where release/ has gone, it falls back on the source's text.
+    """
+    paths = {m.name: course.release(assignment) / f"{m.name}.ipynb" for m in masters}
+    if all(path.is_file() for path in paths.values()):
+        return {name: read_notebook(path.read_bytes()).cells for name, path in paths.items()}
+    files = build(course, assignment).files
+    return {name: read_notebook(files[path.name]).cells for name, path in paths.items()}
+
+
+def is_added(cell: Cell, given: set[str]) -> bool:
+    """Whether the student wrote or changed a cell that nbgrader does not track."""
+    return not cell.grade_id and bool(cell.source.strip()) and cell.source.strip() not in given
+
+
+def _output(output: dict[str, Any]) -> Output:
+    if output["output_type"] == "error":
+        return Output(_COLOURS.sub("", "\n".join(output["traceback"])), error=output["ename"])
+    data = output.get("data", {})
+    if picture := data_address(data):
+        return Output(picture=picture)
+    return Output(_COLOURS.sub("", "".join(output.get("text") or data.get("text/plain", ""))))
