@@ -1,0 +1,149 @@
+"""`linlab check` in the terminal: one notebook in full, or the progress through a folder."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from linlab_grader.course import Course
+from linlab_grader.errors import CourseError, Unreadable
+from linlab_grader.grading import usable_cores
+from linlab_grader.learner import marking
+from linlab_grader.learner.copies import course_folders
+from linlab_grader.learner.marking import Checked, Original, is_right
+from linlab_grader.results import Mark
+from linlab_grader.runner.sandbox import Sandbox
+from linlab_grader.terminal import console, printable
+from linlab_kit.marking.verdict import NOT_YET
+from linlab_kit.messages import group_line
+
+MAX_NOTEBOOKS = 200
+_BAR = 20
+_STYLES = {"✓": "green", "✗": "red"}
+
+
+def check_file(course: Course, sandbox: Sandbox, path: Path) -> bool:
+    try:
+        original = marking.recognise(path, marking.originals(course))
+    except Unreadable as cause:
+        raise CourseError(f"{path} {cause}.") from cause
+    if original is None:
+        lessons = ", ".join(course.assignments())
+        raise CourseError(
+            f"{path} is none of the lessons of the course in {course.root}: {lessons}"
+        )
+    if not original.is_marked:
+        _say(f"{original.title} has nothing to mark.")
+        return True
+    plan = marking.plan_of(course, original)
+    sandbox.preload(plan.imports())
+    checked = marking.check_notebook(plan, sandbox, path)
+    if not checked.result.has_marks:
+        raise CourseError(printable(f"{path} was not marked: {'; '.join(checked.result.notes)}"))
+    _say(original.title)
+    for mark in checked.result.marks:
+        for line in _lines(mark, checked):
+            _say(line)
+    for note in checked.result.notes:
+        _say(f"Note: {note}.")
+    _say(f"{_total([checked])} for code.")
+    return checked.passed
+
+
+def _lines(mark: Mark, checked: Checked) -> Iterator[str]:
+    points = f"{mark.score or 0:g} of {mark.max_score:g}" if mark.max_score else "optional"
+    if mark.cell in checked.by_hand:
+        state = "written" if mark.score is None else "not written yet"
+        yield f"- {mark.name}: {state}. A person marks it."
+    elif mark.pending:
+        yield f"- {mark.name}: not marked here. {mark.message}"
+    elif NOT_YET.what in mark.message:
+        yield f"… {mark.name}: not written yet" + " (optional)" * (not mark.max_score)
+    else:
+        yield f"{'✓' if is_right(mark) else '✗'} {mark.name}: {points}"
+        if mark.message:
+            yield f"    {mark.message}"
+        if not is_right(mark) and any(group.passed for group in mark.groups):
+            yield from (f"    {group_line(g.name, g.passed, g.points)}" for g in mark.groups)
+
+
+def check_folder(course: Course, sandbox: Sandbox, folder: Path) -> bool:
+    """Of several copies of a lesson, the best counts."""
+    lessons = [original for original in marking.originals(course) if original.is_marked]
+    copies, damage = _sort(_notebooks_in(folder, course), marking.originals(course))
+    if not copies and not damage:
+        raise CourseError(f"{folder} holds none of the lessons. `linlab study` makes your copy.")
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        jobs = {}
+        for lesson in (lesson for lesson in lessons if lesson in copies):
+            plan = marking.plan_of(course, lesson)
+            sandbox.preload(plan.imports())
+            jobs[lesson] = {
+                path: pool.submit(marking.check_notebook, plan, sandbox, path)
+                for path in copies[lesson]
+            }
+        best: dict[Path, Checked] = {}
+        width = max((len(lesson.title) for lesson in lessons), default=0)
+        for lesson in lessons:
+            done = {path: job.result() for path, job in jobs.get(lesson, {}).items()}
+            if not done:
+                _say(f"  {lesson.title:{width}}  not in this folder")
+                continue
+            path = max(done, key=lambda p: (done[p].result.has_marks, done[p].result.auto_score))
+            best[path] = done[path]
+            _say(_progress(f"{lesson.title:{width}}", path, best[path], len(done)))
+    for line in damage:
+        _say(f"✗ {line}")
+    unfinished = [path for path, checked in best.items() if not checked.passed]
+    finished = f"{len(best) - len(unfinished)} of {len(lessons)} lessons finished"
+    _say(f"{finished}, and {_total(list(best.values()))} for the code in this folder.")
+    if unfinished:
+        _say(f"Next: {unfinished[0]}. Check that one file to see its hints.")
+    return not unfinished and not damage
+
+
+def _notebooks_in(folder: Path, course: Course) -> list[Path]:
+    """Not the solutions or the class's work, if the folder happens to contain the course."""
+    skipped, paths = course_folders(course), list[Path]()
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(
+            f for f in folders if f[0] != "." and Path(parent, f).resolve() not in skipped
+        )
+        paths += [Path(parent, n) for n in sorted(names) if n[0] != "." and n.endswith(".ipynb")]
+        if len(paths) > MAX_NOTEBOOKS:
+            raise CourseError(f"{folder} holds over {MAX_NOTEBOOKS} notebooks. Name a smaller one.")
+    return paths
+
+
+def _sort(paths: list[Path], known: list[Original]) -> tuple[dict[Original, list[Path]], list[str]]:
+    copies, damage = defaultdict(list), []
+    for path in paths:
+        try:
+            if original := marking.recognise(path, known):
+                copies[original].append(path)
+        except Unreadable as cause:
+            damage.append(f"{path} {cause}.")
+    return copies, damage
+
+
+def _progress(title: str, path: Path, checked: Checked, copies: int) -> str:
+    if not checked.result.has_marks:
+        return f"✗ {title}  {path} was not marked: {'; '.join(checked.result.notes)}"
+    score, points = _sums([checked])
+    filled = int(_BAR * score / points) if points else _BAR
+    row = f"{'✓' if checked.passed else '…'} {title}  {'█' * filled}{'·' * (_BAR - filled)}"
+    return f"{row}  {_total([checked])}" + f" ({path.name}, the best of {copies})" * (copies > 1)
+
+
+def _sums(results: list[Checked]) -> tuple[float, float]:
+    marks = [mark for checked in results for mark in checked.code]
+    return sum(mark.score or 0 for mark in marks), sum(mark.max_score for mark in marks)
+
+
+def _total(results: list[Checked]) -> str:
+    return "{:g} of {:g} points".format(*_sums(results))
+
+
+def _say(line: str) -> None:
+    console.print(printable(line), style=_STYLES.get(line[:1]))

@@ -1,0 +1,109 @@
+"""Recognise a learner's notebook, and mark it with the grader's own engine."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from linlab_grader.course import Course
+from linlab_grader.errors import CourseError, Unreadable
+from linlab_grader.files import Files
+from linlab_grader.notebooks.reading import Notebook, read_notebook
+from linlab_grader.plan import Plan, make_plan
+from linlab_grader.release import build
+from linlab_grader.results import Mark, Result
+from linlab_grader.runner.sandbox import Sandbox
+from linlab_grader.submission import grade_submission
+
+# Not the visible cases, which could be hard-coded, nor the course's, which could then be probed.
+SEED = "linlab check"
+
+
+@dataclass(frozen=True)
+class Original:
+    """A notebook in source/."""
+
+    assignment: str
+    path: Path
+
+    @property
+    def title(self) -> str:
+        name = self.path.stem
+        return name if name == self.assignment else f"{self.assignment}/{name}"
+
+    @cached_property
+    def notebook(self) -> Notebook:
+        try:
+            return read_notebook(self.path.read_bytes())
+        except Unreadable as cause:
+            raise CourseError(f"{self.path} {cause}.") from cause
+
+    @property
+    def is_marked(self) -> bool:
+        return any(cell.grade_id for cell in self.notebook.cells)
+
+
+@dataclass(frozen=True)
+class Checked:
+    result: Result
+    by_hand: set[str]  # the cells that a person marks
+
+    @property
+    def code(self) -> list[Mark]:
+        """The marks that this machine can give."""
+        return [m for m in self.result.marks if m.cell not in self.by_hand and not m.pending]
+
+    @property
+    def passed(self) -> bool:
+        return self.result.has_marks and all(is_right(m) for m in self.code if m.max_score)
+
+
+def is_right(mark: Mark) -> bool:
+    return mark.score == mark.max_score and all(group.passed for group in mark.groups)
+
+
+def originals(course: Course) -> list[Original]:
+    return [
+        Original(assignment, path)
+        for assignment in course.assignments()
+        for path in sorted(course.source(assignment).glob("*.ipynb"))
+    ]
+
+
+def recognise(path: Path, candidates: list[Original]) -> Original | None:
+    """By the lesson that it names, or else by its cells. Its file name only breaks a tie."""
+    notebook = read_notebook(path.read_bytes())
+    if notebook.lesson:
+        candidates = [c for c in candidates if c.notebook.lesson == notebook.lesson]
+    traits = _traits(notebook)
+
+    def likeness(candidate: Original) -> tuple[int, bool]:
+        return len(traits & _traits(candidate.notebook)), candidate.path.name == path.name
+
+    best = max(candidates, key=likeness, default=None)
+    return best if best and (notebook.lesson or any(likeness(best))) else None
+
+
+def _traits(notebook: Notebook) -> set[str]:
+    """A first line will do: it is an answer's `def`, however the rest was filled in."""
+    parts = [(*c.ids, c.grade_id, c.source.strip().partition("\n")[0]) for c in notebook.cells]
+    return {trait for traits in parts for trait in traits if trait and "import " not in trait}
+
+
+def plan_of(course: Course, original: Original) -> Plan:
+    masters = build(course, original.assignment).masters
+    plan = make_plan(course, original.assignment, masters, SEED)
+    return replace(plan, masters=[m for m in masters if m.name == original.path.stem])
+
+
+def check_notebook(plan: Plan, sandbox: Sandbox, path: Path) -> Checked:
+    (master,) = plan.masters
+    files = _own_files(plan, path.parent) | {f"{master.name}.ipynb": path.read_bytes()}
+    result, _ = grade_submission(plan, sandbox, files)
+    return Checked(result, {name for name, cell in master.cells.items() if not cell.is_test})
+
+
+def _own_files(plan: Plan, folder: Path) -> Files:
+    """What would be handed in with the notebook. A lesson's goes alone."""
+    modules = [] if plan.sheets else [path.name for path in folder.glob("*.py")]
+    names = [name for name in [*plan.defaults, *modules] if (folder / name).is_file()]
+    return {name: (folder / name).read_bytes() for name in names}
