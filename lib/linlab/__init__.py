@@ -1,9 +1,15 @@
-"""Linear regression, one topic a module."""
+"""Linear regression, one topic a module.
+
+X is (N, D), one sample a row; t and y are the (N,) targets and predictions; w is (D,) and b is the
+bias, which is never penalised. The cost is J = ‖y − t‖² / (2N), and `lam` is λ in J + λ·R(w).
+"""
 
 from .bases import fourier_basis, gaussian_basis, polynomial_basis, sigmoid_basis
 from .capstone import fit_predict
 from .cross_validation import (
+    kernel_ridge_cv_costs,
     kfold_indices,
+    lasso_cv_costs,
     ridge_cv_costs,
     ridge_loo_costs,
     select_average,
@@ -11,16 +17,44 @@ from .cross_validation import (
 )
 from .descent import cost_gradient, gradient_descent, gradient_step, numerical_gradient
 from .direct import fit_line, fit_linear, least_squares, normal_equations
+from .errors import ConvergenceWarning
+from .estimator import Regressor
 from .generalization import bias_variance, degree_costs, learning_curve, train_test_split
 from .kernels import gaussian_kernel, kernel_predict, kernel_ridge, polynomial_kernel
-from .lasso import fit_lasso, lasso_max_lambda, lasso_step, lq_penalty, soft_threshold
+from .lasso import fit_lasso, lasso_max_lambda, lasso_path, lasso_step, lq_penalty, soft_threshold
 from .learning_rates import best_learning_rate, max_learning_rate, sgd
 from .model import absolute_error, add_bias_column, cost, predict, r_squared, rmse, squared_error
+from .parts.descents import BatchDescent, MiniBatchDescent, OnlineDescent
+from .parts.features import Fourier, Gaussian, Polynomial, Sigmoid, Standardize, Whiten
+from .parts.losses import Absolute, Squared
+from .parts.optimizers import ActiveSet, Direct
+from .parts.penalties import L1, L2, Lq
+from .parts.proximal import Proximal
 from .ridge import fit_ridge, l2_penalty, ridge_cost, ridge_gradient, ridge_solution
 from .scaling import standardize, whiten
+from .selection import cv_costs, select_model
 from .vectorization import cost_surface, predict_many, squared_distances
 
 __all__ = [
+    "Absolute",
+    "ActiveSet",
+    "BatchDescent",
+    "ConvergenceWarning",
+    "Direct",
+    "Fourier",
+    "Gaussian",
+    "L1",
+    "L2",
+    "Lq",
+    "MiniBatchDescent",
+    "OnlineDescent",
+    "Polynomial",
+    "Proximal",
+    "Regressor",
+    "Sigmoid",
+    "Squared",
+    "Standardize",
+    "Whiten",
     "absolute_error",
     "add_bias_column",
     "best_learning_rate",
@@ -28,6 +62,7 @@ __all__ = [
     "cost",
     "cost_gradient",
     "cost_surface",
+    "cv_costs",
     "degree_costs",
     "fit_lasso",
     "fit_line",
@@ -41,9 +76,12 @@ __all__ = [
     "gradient_step",
     "kernel_predict",
     "kernel_ridge",
+    "kernel_ridge_cv_costs",
     "kfold_indices",
     "l2_penalty",
+    "lasso_cv_costs",
     "lasso_max_lambda",
+    "lasso_path",
     "lasso_step",
     "learning_curve",
     "least_squares",
@@ -64,6 +102,7 @@ __all__ = [
     "rmse",
     "select_average",
     "select_minmax",
+    "select_model",
     "sgd",
     "sigmoid_basis",
     "soft_threshold",

@@ -30,7 +30,7 @@ def is_array(value: object) -> bool:
 
 
 def device(array: Array) -> Any:
-    return array_api_compat.device(array)
+    return "cpu" if isinstance(array, np.ndarray) else array_api_compat.device(array)
 
 
 def zeros(shape: int | tuple[int, ...], like: Array) -> Array:
@@ -50,6 +50,11 @@ def floats(values: Any, like: Array) -> Array:
     return namespace(like).asarray(values, dtype=like.dtype, device=device(like))
 
 
+def scalar(value: Any, like: Array) -> Scalar:
+    """The number as `like`'s library would return it from a sum."""
+    return floats(value, like)[()]
+
+
 def indices(values: Any, like: Array) -> Array:
     """The whole numbers as an index array, with the library and device of `like`."""
     xp = namespace(like)
@@ -57,7 +62,7 @@ def indices(values: Any, like: Array) -> Array:
 
 
 def to_numpy(array: Array) -> np.ndarray:
-    """The array in main memory. For bookkeeping and small matrices, never for the data."""
+    """The array in main memory, for work that is one small step after another."""
     if not is_array(array) or isinstance(array, np.ndarray):
         return np.asarray(array)
     if array_api_compat.is_torch_array(array):
@@ -69,9 +74,26 @@ def to_numpy(array: Array) -> np.ndarray:
     return np.from_dlpack(xp.asarray(array, device=device(xp.zeros(1)), copy=True))
 
 
+def in_float64(array: Array) -> Array:
+    """The array in double precision: where it is, or in main memory if its device has none."""
+    xp = namespace(array)
+    if array.dtype == xp.float64:
+        return array
+    try:
+        return xp.astype(array, xp.float64)
+    except (TypeError, ValueError):
+        return to_numpy(array).astype(np.float64)
+
+
 def take_rows(array: Array, rows: Any) -> Array:
     """array[rows], where the row numbers may be a list or a NumPy array."""
+    if isinstance(array, np.ndarray):
+        return array[rows]
     return namespace(array).take(array, indices(rows, like=array), axis=0)
+
+
+def take_columns(array: Array, columns: Any) -> Array:
+    return namespace(array).take(array, indices(columns, like=array), axis=1)
 
 
 def slices(n: int, size: int) -> Iterator[slice]:

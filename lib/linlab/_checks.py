@@ -32,10 +32,11 @@ def checked(**exceptions: Rule) -> Callable[[Callable[P, R]], Callable[P, R]]:
 
         @functools.wraps(function)
         def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
-            arguments = dict(zip(names, args, strict=False), **kwargs)
-            # A call with too many or repeated arguments is left for Python to refuse.
-            if _inside.get() or len(arguments) != len(args) + len(kwargs):
+            if _inside.get():
                 return function(*args, **kwargs)
+            arguments = dict(zip(names, args, strict=False), **kwargs)
+            if len(arguments) != len(args) + len(kwargs):
+                return function(*args, **kwargs)  # too many or repeated: Python will say which
             _apply(rules, arguments)
             token = _inside.set(True)
             try:

@@ -91,9 +91,18 @@ def row_lists(name: str, lists: Any, n_rows: int) -> list[np.ndarray]:
     for i, rows in enumerate(lists):
         if rows.ndim != 1 or rows.size == 0 or rows.dtype.kind not in "iu":
             raise ValueError(f"{name}[{i}] must be a non-empty list of whole row numbers")
-        if rows.min() < 0 or rows.max() >= n_rows:
-            raise ValueError(f"{name}[{i}] has a row number outside 0 to {n_rows - 1}")
+    if lists and not 0 <= (every := np.concatenate(lists)).min() <= every.max() < n_rows:
+        raise ValueError(f"{name} has a row number outside 0 to {n_rows - 1}")
     return lists
+
+
+def fold_lists(folds: Any, n_rows: int) -> list[np.ndarray]:
+    folds = row_lists("folds", folds, n_rows)
+    if not folds:
+        raise ValueError("folds is empty")
+    if any(len(fold) >= n_rows and len(np.unique(fold)) == n_rows for fold in folds):
+        raise ValueError("one of folds holds every row, which leaves none to fit")
+    return folds
 
 
 def generator(name: str, value: Any) -> np.random.Generator:

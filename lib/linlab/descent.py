@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ._arrays import Array, Scalar, namespace, stack, zeros
+from ._arrays import Array, Scalar, all_finite, namespace, scalar, stack, zeros
 from ._checks import check, checked
+from .linalg.trajectory import descend_on_gram, gram_pays
 from .model import cost, predict
 
 
@@ -52,8 +53,12 @@ def gradient_descent(X: Array, t: Array, alpha: float, steps: int) -> tuple[Arra
     X is (N, D), t is (N,), w is (D,) and costs is (steps + 1,), the start first. This is the
     lecture's experiment, so it has no stopping rule: a run that diverges shows it in its costs.
     """
-    w, b = zeros(X.shape[1], like=X), zeros((), like=X)[()]
     with np.errstate(over="ignore", invalid="ignore"):
+        if gram_pays(X, steps):
+            w, b, costs = descend_on_gram(X, t, alpha, steps)  # the loop below, faster
+            if all_finite(costs) and all_finite(w):  # an overflow depends on the order of the sums
+                return w, b, costs
+        w, b = zeros(X.shape[1], like=X), scalar(0.0, like=X)
         costs = [cost(X, t, w, b)]
         for _ in range(steps):
             w, b = gradient_step(X, t, w, b, alpha)

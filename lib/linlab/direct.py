@@ -2,6 +2,7 @@
 
 from ._arrays import Array, Scalar, namespace
 from ._checks import checked
+from ._rules import LAZY_X
 from .linalg.columns import column_means
 from .linalg.solve import solve_least_squares
 
@@ -28,7 +29,7 @@ def normal_equations(X: Array, t: Array) -> tuple[Array, Array]:
     return X.T @ X, X.T @ t
 
 
-@checked()
+@checked(X=LAZY_X)
 def least_squares(X: Array, t: Array) -> Array:
     """The w that minimises ‖Xw − t‖, and so solves XᵀX w = Xᵀt.
 
@@ -38,7 +39,7 @@ def least_squares(X: Array, t: Array) -> Array:
     return w
 
 
-@checked()
+@checked(X=LAZY_X)
 def fit_linear(X: Array, t: Array) -> tuple[Array, Scalar]:
     """The (w, b) that minimises J: least squares on centred data, then b = t̄ − x̄·w.
 

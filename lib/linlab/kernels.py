@@ -1,6 +1,6 @@
 """Kernels: a huge basis without building it (lesson 11)."""
 
-from ._arrays import Array, eye, namespace
+from ._arrays import Array, epsilon, eye, namespace
 from ._checks import checked
 from ._rules import RULES
 from .direct import least_squares
@@ -31,9 +31,10 @@ def kernel_ridge(K: Array, t: Array, lam: float) -> Array:
     """The dual weights a = (K + λN·I)⁻¹t. K is (N, N); t and a are (N,)."""
     xp = namespace(K)
     N = K.shape[0]
-    if lam == 0:
-        return least_squares(K, t)
-    return xp.linalg.solve(K + lam * N * eye(N, like=K), t)
+    shifted = K + lam * N * eye(N, like=K)
+    if lam * N <= 16 * epsilon(K) * xp.linalg.trace(K):  # too small to keep it from being singular
+        return least_squares(shifted, t)
+    return xp.linalg.solve(shifted, t)
 
 
 @checked(t=RULES["t_train"])

@@ -1,14 +1,15 @@
 """The lasso: a penalty that sets weights to exactly zero (lesson 09)."""
 
-import warnings
-
-from ._arrays import Array, Scalar, namespace, zeros
+from ._arrays import Array, Scalar, floats, namespace
 from ._checks import checked
+from ._rules import LAZY_X
 from .descent import gradient_step
-from .direct import fit_linear
-from .learning_rates import max_learning_rate
 from .linalg.columns import column_means
-from .scaling import mean_and_deviation
+from .linalg.lasso_path import Goal
+from .linalg.many_lambdas import lasso_fits
+
+TOL = 1e-8
+MAX_STEPS = 10_000
 
 
 @checked()
@@ -47,28 +48,26 @@ def lasso_step(
     return soft_threshold(w, alpha * lam), b
 
 
-@checked()
-def fit_lasso(X: Array, t: Array, lam: float) -> tuple[Array, Scalar]:
-    """The (w, b) that minimises J + λ‖w‖₁. X is (N, D), t is (N,) and w is (D,)."""
-    if lam == 0:
-        return fit_linear(X, t)
-    xp = namespace(X)
-    N = X.shape[0]
-    (mean, unit), t_mean = mean_and_deviation(X), column_means(t)
-    Z, u = (X - mean) / unit, t - t_mean
-    alpha = min(max_learning_rate(Z) / 2, 1.0)
-    v = ahead = zeros(X.shape[1], like=X)
-    age = 0
-    for step in range(200_000):
-        new = soft_threshold(ahead - alpha * Z.T @ (Z @ ahead - u) / N, alpha * lam / unit)
-        age = 0 if (ahead - new) @ (new - v) > 0 else age + 1
-        v, ahead = new, new + age / (age + 3) * (new - v)
-        if step % 20 == 0:
-            r = u - Z @ v
-            theta = r * lam / max(lam, xp.max(abs(Z.T @ r * unit)) / N)
-            primal = r @ r / (2 * N) + lam * xp.sum(abs(v / unit))
-            if primal - (theta @ u - theta @ theta / 2) / N <= 1e-9 * primal:
-                break
-    else:
-        warnings.warn("fit_lasso did not converge", stacklevel=3)
-    return v / unit, t_mean - mean @ (v / unit)
+@checked(X=LAZY_X)
+def fit_lasso(
+    X: Array, t: Array, lam: float, *, tol: float = TOL, max_steps: int = MAX_STEPS
+) -> tuple[Array, Scalar]:
+    """The (w, b) that minimises J + λ‖w‖₁: the point that `lasso_step` leaves where it is.
+
+    X is (N, D), t is (N,) and w is (D,). The duality gap proves that the objective is within a
+    relative `tol` of the least. If `max_steps` rounds do not get there, it warns.
+    """
+    W, b = lasso_path(X, t, floats([lam], like=X), tol=tol, max_steps=max_steps)
+    return W[0, :], b[0]
+
+
+@checked(X=LAZY_X)
+def lasso_path(
+    X: Array, t: Array, lams: Array, *, tol: float = TOL, max_steps: int = MAX_STEPS
+) -> tuple[Array, Array]:
+    """(W, b): `fit_lasso` for each λ, each starting from the last, ready for `predict_many`.
+
+    X is (N, D), t is (N,), lams is (L,), W is (L, D) and b is (L,).
+    """
+    fits = lasso_fits(X, t, lams, Goal(tol, max_steps))
+    return fits[1:, :].T, fits[0, :]

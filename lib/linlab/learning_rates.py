@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ._arrays import Array, Scalar, all_finite, namespace, slices, take_rows, zeros
+from ._arrays import Array, Scalar, all_finite, namespace, scalar, slices, take_rows, zeros
 from ._checks import checked
 from ._rules import Floats, row_lists
 from .descent import gradient_descent, gradient_step
+from .linalg.trajectory import small_batches
 from .model import cost
 
 
@@ -53,10 +54,12 @@ def sgd(X: Array, t: Array, alpha: float, batch_size: int, orders: Array) -> tup
     X is (N, D), t is (N,) and orders is (epochs, N): each of its rows is one epoch's row order.
     A short last batch is averaged over its own size. A batch_size of 1 is online descent.
     """
-    w, b = zeros(X.shape[1], like=X), zeros((), like=X)[()]
+    w, b = zeros(X.shape[1], like=X), scalar(0.0, like=X)
     with np.errstate(over="ignore", invalid="ignore"):
         for order in row_lists("orders", orders, X.shape[0]):
-            for batch in slices(len(order), batch_size):
-                rows = order[batch]
+            # Tiny batches cost more in Python than in arithmetic, so many are taken at once.
+            w, b, left = small_batches(X, t, w, b, alpha, batch_size, order)
+            for batch in slices(len(left), batch_size):
+                rows = left[batch]
                 w, b = gradient_step(take_rows(X, rows), take_rows(t, rows), w, b, alpha)
     return w, b

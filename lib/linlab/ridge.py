@@ -2,6 +2,7 @@
 
 from ._arrays import Array, Scalar, namespace
 from ._checks import checked
+from ._rules import LAZY_X
 from .descent import cost_gradient
 from .linalg.solve import solve_least_squares
 from .model import cost
@@ -27,7 +28,7 @@ def ridge_gradient(X: Array, t: Array, w: Array, b: Scalar, lam: float) -> tuple
     return dw + lam * w, db
 
 
-@checked()
+@checked(X=LAZY_X)
 def ridge_solution(X: Array, t: Array, lam: float) -> Array:
     """w = (XᵀX + λN·I)⁻¹Xᵀt, with every column penalised alike.
 
@@ -37,7 +38,7 @@ def ridge_solution(X: Array, t: Array, lam: float) -> Array:
     return w
 
 
-@checked()
+@checked(X=LAZY_X)
 def fit_ridge(X: Array, t: Array, lam: float) -> tuple[Array, Scalar]:
     """The (w, b) that minimises J + λ·½‖w‖²: `ridge_solution` on centred data, then b = t̄ − x̄·w.
 

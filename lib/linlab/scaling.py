@@ -2,7 +2,7 @@
 
 from ._arrays import Array, namespace
 from ._checks import checked
-from .linalg.columns import column_means, column_peaks
+from .linalg.columns import column_means, column_norms, one_for_zero
 
 NEGLIGIBLE_VARIANCE = 1e-13
 
@@ -30,11 +30,8 @@ def whiten(X_train: Array, X: Array) -> Array:
 
 def mean_and_deviation(X: Array) -> tuple[Array, Array]:
     """Each column's mean and standard deviation, with 1 for the deviation of a constant."""
-    xp = namespace(X)
     mean = column_means(X)
-    unit = column_peaks(X - mean)
-    deviation = unit * xp.sqrt(xp.mean(((X - mean) / unit) ** 2, axis=0))
-    return mean, xp.where(deviation > 0, deviation, xp.ones_like(deviation))
+    return mean, one_for_zero(column_norms(X - mean) / X.shape[0] ** 0.5)
 
 
 def mean_and_inverse_root(X: Array) -> tuple[Array, Array]:

@@ -10,13 +10,28 @@ def column_means(X: Array) -> Array:
     return rough + xp.mean(X - rough, axis=0)
 
 
-def power_of_two(sizes: Array) -> Array:
-    """The power of two at or below each size, and 1 for 0. Dividing by it rounds nothing."""
-    xp = namespace(sizes)
-    return 2.0 ** xp.floor(xp.log2(xp.where(sizes > 0, sizes, xp.ones_like(sizes))))
+def centered(X: Array) -> tuple[Array, Array]:
+    """(X − mean, mean). The offsets go first, so that rounding them leaves no trace."""
+    moved = X - X[0, ...]
+    mean = namespace(X).mean(moved, axis=0)
+    moved -= mean
+    return moved, X[0, ...] + mean
 
 
-def column_peaks(X: Array) -> Array:
-    """A power of two near each column's largest entry. Over it, squares cannot overflow."""
+def column_norms(X: Array) -> Array:
+    """The length of each column, even where the squares of its entries would overflow."""
     xp = namespace(X)
-    return power_of_two(xp.max(abs(X), axis=0))
+    unit = power_of_two_above(xp.max(abs(X), axis=0))
+    return unit * xp.sqrt(xp.sum((X / unit) ** 2, axis=0))
+
+
+def power_of_two_above(sizes: Array) -> Array:
+    """The next power of two above each size, and 2 for 0. Dividing by it rounds nothing."""
+    xp = namespace(sizes)
+    return 2.0 ** (xp.floor(xp.log2(one_for_zero(sizes))) + 1)
+
+
+def one_for_zero(sizes: Array) -> Array:
+    """The sizes, made safe to divide by."""
+    xp = namespace(sizes)
+    return xp.where(sizes == 0, xp.ones_like(sizes), sizes)

@@ -1,0 +1,1 @@
+"""The lectures' recipe as parts that combine: basis, loss, penalty and optimiser."""
