@@ -1,0 +1,39 @@
+"""The library beside its peers, as Markdown tables: `python benchmarks/library [REFERENCE]`."""
+
+import argparse
+import sys
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parents[2] / "tests"))  # the exact solver and the hard problems
+
+import accuracy
+import jobs
+import timing
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("reference", nargs="?", type=Path, help="holds nist/ and prostate.csv")
+    parser.add_argument("--only", metavar="TEXT", help="time only the jobs with this in their name")
+    parser.add_argument("--verbose", action="store_true", help="every peer's time, on stderr")
+    args = parser.parse_args()
+    print(timing.describe_machine())
+    if not args.only:
+        if args.reference:
+            print_table(accuracy.nist_table(args.reference))
+            print_table(accuracy.prostate_table(args.reference))
+        print_table(accuracy.hard_problem_table())
+    chosen = (job for job in jobs.every_job() if (args.only or "") in f"{job.name} {job.shape}")
+    print_table(timing.speed_table(chosen, args.verbose))
+
+
+def print_table(rows):
+    print()
+    for i, row in enumerate(rows):
+        print("| " + " | ".join(row) + " |", flush=True)
+        if i == 0:
+            print("|" + " --- |" * len(row))
+
+
+if __name__ == "__main__":
+    main()

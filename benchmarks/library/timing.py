@@ -1,0 +1,120 @@
+"""Time rivals in turn, in one process, and count only those that give the same answer."""
+
+import importlib.metadata
+import os
+import platform
+import sys
+import time
+import tracemalloc
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_info
+
+SECONDS_A_JOB = 2.0
+LEAST_ROUNDS = 3
+PACKAGES = ("numpy", "scipy", "scikit-learn", "himalaya", "celer", "skglm")
+
+
+@dataclass
+class Job:
+    name: str
+    shape: str
+    ours: Callable
+    peers: dict[str, Callable]
+    target: float | None  # the least speed-up over the fastest peer
+    agreement: float = 1e-6  # a peer further than this from our answer is not counted
+    compare: bool = True  # False for a yardstick that computes something else
+
+
+def speed_table(jobs, verbose):
+    yield [
+        *("job", "data", "linlab", "fastest peer", "its time"),
+        *("speed-up", "target", "met", "peak MB", "peer's MB"),
+    ]
+    for job in jobs:
+        with warnings.catch_warnings():
+            warnings.filterwarnings(
+                "error", category=UserWarning, module="jobs"
+            )  # ours must finish
+            warnings.filterwarnings("ignore", module="(?!jobs)")
+            yield from _row(job, verbose)
+
+
+def _row(job, verbose):
+    answer, first_times = job.ours(), {}
+    for name, peer in job.peers.items():
+        seconds, theirs = _timed(peer)
+        error = np.max(abs(theirs - answer)) / np.max(abs(answer)) if job.compare else 0.0
+        if error <= job.agreement:
+            # A first call may have compiled something. A long one is not worth repeating.
+            first_times[name] = _timed(peer)[0] if seconds < 1 or "skglm" in name else seconds
+        if verbose or name not in first_times:
+            took = _format(first_times.get(name, seconds))
+            print(f"{job.name}, {job.shape}: {name} {took}, off by {error:.0e}", file=sys.stderr)
+    if not first_times:
+        return
+    close = [name for name, took in first_times.items() if took <= 2 * min(first_times.values())]
+    best = _best_times({"ours": job.ours} | {name: job.peers[name] for name in close})
+    ours, name = best.pop("ours"), min(best, key=best.get)
+    ratio = best[name] / ours
+    yield [
+        *(job.name, job.shape, _format(ours), name, _format(best[name]), f"{ratio:.2f}x"),
+        *(_verdict(ratio, job.target)),
+        *(_peak_megabytes(job.ours), _peak_megabytes(job.peers[name])),
+    ]
+
+
+def _verdict(ratio, target):
+    if target is None:
+        return "none", "-"
+    return f"{target:.2g}x", "yes" if ratio >= target else "**no**"
+
+
+def _best_times(rivals):
+    """Each rival's best time. They take turns, so that a busy spell is as likely to hit any."""
+    times = {name: [] for name in rivals}
+    start = time.perf_counter()
+    while len(times["ours"]) < LEAST_ROUNDS or time.perf_counter() - start < SECONDS_A_JOB:
+        for name, rival in rivals.items():
+            times[name].append(_timed(rival)[0])
+            if times[name][-1] < 0.1:  # again, without the last rival's traces in the caches
+                times[name] += [_timed(rival)[0] for _ in range(2)]
+        if time.perf_counter() - start > 3 * SECONDS_A_JOB and len(times["ours"]) > 1:
+            break
+    return {name: min(seconds) for name, seconds in times.items()}
+
+
+def _timed(function):
+    start = time.perf_counter()
+    result = function()
+    return time.perf_counter() - start, result
+
+
+def _peak_megabytes(function):
+    tracemalloc.start()
+    function()
+    peak = tracemalloc.get_traced_memory()[1] / 1e6
+    tracemalloc.stop()
+    return f"{peak:.2f}" if peak < 10 else f"{peak:.0f}"
+
+
+def _format(seconds):
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{float(f'{seconds * 1e3:.3g}'):g} ms"
+
+
+def describe_machine():
+    processor = platform.processor() or platform.machine()
+    if (info := Path("/proc/cpuinfo")).exists() and "model name" in (text := info.read_text()):
+        processor = text.split("model name")[1].split(":")[1].splitlines()[0].strip()
+    blas = next((pool for pool in threadpool_info() if pool["user_api"] == "blas"), {})
+    installed = {dist.name.lower(): dist.version for dist in importlib.metadata.distributions()}
+    versions = ", ".join(f"{name} {installed.get(name, 'not installed')}" for name in PACKAGES)
+    return (
+        f"{processor}, {os.cpu_count()} cores; {blas.get('internal_api')} with "
+        f"{blas.get('architecture')} kernels and {blas.get('num_threads')} threads.\n"
+        f"Python {platform.python_version()}, {versions}."
+    )
