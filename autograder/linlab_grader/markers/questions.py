@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from linlab_grader.course import Course
 from linlab_grader.errors import CourseError, Unreadable
 from linlab_grader.notebooks.master import Master
-from linlab_grader.notebooks.reading import Cell, read_notebook
-from linlab_grader.pages.work import Shown, graded_cells, handed_out, is_added
+from linlab_grader.notebooks.reading import read_notebook
+from linlab_grader.pages.work import Shown, graded_cells, handed_out, is_added, last_prompt
 from linlab_grader.plan import Plan
 from linlab_grader.standings import Item
 
@@ -54,7 +54,7 @@ class Papers:
         at = next((n for n, cell in enumerate(cells) if cell.grade_id == item.mark.cell), None)
         if at is None:
             raise CourseError(f"{path} has lost its cell {item.mark.cell}. Restore it.")
-        prompt = _prompt(cells[:at], self._masters[item.mark.notebook])
+        prompt = last_prompt(cells[:at], self._masters[item.mark.notebook])
         shown = [Shown(cell, folder) for cell in prompt]
         return Question(item.label, item.mark.max_score, shown, Shown(cells[at], folder))
 
@@ -87,17 +87,6 @@ class Papers:
     def _is_own(self, shown: Shown, master: Master) -> bool:
         tracked = master.cells.get(shown.cell.grade_id)
         return tracked.solution if tracked else is_added(shown.cell, self._given)
-
-
-def _prompt(before: list[Cell], master: Master) -> list[Cell]:
-    """The last run of the instructor's text before the answer cell."""
-
-    def is_text(cell: Cell) -> bool:
-        tracked = master.cells.get(cell.grade_id)
-        return cell.kind != "code" and not (tracked and (tracked.solution or tracked.task))
-
-    backwards = itertools.dropwhile(lambda cell: not is_text(cell), reversed(before))
-    return list(itertools.takewhile(is_text, backwards))[::-1]
 
 
 def _figure(before: list[Shown], master: Master) -> Shown | None:

@@ -1,15 +1,15 @@
 """One student's page: their marks, and their work with nothing of the hidden tests in it."""
 
 import builtins
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from linlab_grader.course import Course
 from linlab_grader.gradebook import CellKey
-from linlab_grader.notebooks.master import CHECK_PREFIX, ILLUSTRATION, Master
+from linlab_grader.notebooks.master import CHECK_PREFIX, Master
 from linlab_grader.notebooks.reading import Cell
 from linlab_grader.pages.rendering import render
-from linlab_grader.pages.work import Output, Shown, graded_cells, handed_out, is_added
+from linlab_grader.pages.work import Output, Shown, graded_cells, handed_out, is_added, last_prompt
 from linlab_grader.plan import Plan
 from linlab_grader.standings import Item, Standing
 
@@ -26,6 +26,7 @@ class Part:
     item: Item | None = None
     message: str = ""
     comment: str = ""
+    prompt: Sequence[Shown] = ()  # a written answer's question
 
 
 class FeedbackPages:
@@ -35,6 +36,14 @@ class FeedbackPages:
         notebooks = handed_out(course, plan.assignment, plan.masters)
         self._given = {cell.source.strip() for cells in notebooks.values() for cell in cells}
         self._released = {(n, c.grade_id): c for n, cells in notebooks.items() for c in cells}
+        self._prompts = {
+            (master.name, cell.grade_id): last_prompt(notebooks[master.name][:at], master)
+            for master in plan.masters
+            for at, cell in enumerate(notebooks[master.name])
+            if cell.kind != "code"
+            and cell.grade_id in master.cells
+            and master.cells[cell.grade_id].solution
+        }
         self._hidden = {
             (master.name, name)
             for master in plan.masters
@@ -73,15 +82,16 @@ class FeedbackPages:
             tracked, item = master.cells.get(name), items.get(name)
             comment = "" if item and item.outdated else comments.get((master.name, name), "")
             if tracked is None:
-                if shown.cell.kind == "code" or is_added(shown.cell, self._given):
-                    yield Part(shown, given=not is_added(shown.cell, self._given))
+                if (added := is_added(shown.cell, self._given)) or shown.outputs:
+                    yield Part(shown, given=not added)
             elif name in self._judged and item:
                 yield Part(None, item=item, message=item.mark.message)
             elif tracked.solution or item:
                 hidden = (master.name, name) in self._hidden
                 message = _message(item, shown, hidden) if item else ""
-                yield Part(shown, name, False, item, message, comment)
-            elif tracked.kind == "code" and ILLUSTRATION not in shown.cell.tags:
+                prompt = [Shown(cell, None) for cell in self._prompts.get((master.name, name), [])]
+                yield Part(shown, name, False, item, message, comment, prompt)
+            elif shown.outputs:
                 yield Part(shown, given=True)
 
     def _censored(self, master: Master, cells: list[Shown]) -> Iterator[Shown]:

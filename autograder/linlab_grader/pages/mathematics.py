@@ -25,7 +25,9 @@ _ALIGNED = re.compile(r"\\(begin|end)\{aligned\}")  # the converter knows it by 
 def mathml(tex: str, display: bool) -> str:
     """What cannot be converted is shown as it was typed."""
     as_typed = f"<code>{html.escape(tex)}</code>"
-    if len(tex) > MAX_TEX_CHARACTERS or _DEFINES_A_MACRO.search(tex):
+    braces = re.sub(r"\\.", "", tex)
+    unbalanced = braces.count("{") != braces.count("}")  # the converter would guess
+    if unbalanced or len(tex) > MAX_TEX_CHARACTERS or _DEFINES_A_MACRO.search(tex):
         return as_typed
     try:
         tree = convert_to_element(

@@ -92,7 +92,7 @@ def _render(source: str, pictures: _Pictures) -> str:
 def _cleaner() -> nh3.Cleaner:
     """It has the last word, and closes what was left open."""
     attributes = dict.fromkeys(mathematics.TAGS, mathematics.ATTRIBUTES)
-    attributes |= {"img": {"src", "alt"}, "ol": {"start"}, "*": set()}
+    attributes |= {"img": {"src", "alt"}, "ol": {"start"}, "mspace": {"width"}, "*": set()}
     return nh3.Cleaner(tags=_TAGS | mathematics.TAGS, attributes=attributes, url_schemes={"data"})
 
 

@@ -1,5 +1,7 @@
 """One page on a whole class: how it did, what to teach again, and who needs a person."""
 
+import itertools
+import math
 import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -10,7 +12,7 @@ from linlab_grader.plan import Plan
 from linlab_grader.results import Mark
 from linlab_grader.standings import Item, Standing, Standings
 
-_BINS = 10
+_MOST_BINS = 16
 _MOST_MISTAKES = 12
 
 
@@ -57,6 +59,7 @@ def report_page(course: Course, plan: Plan) -> bytes:
         mean=statistics.fmean(scores or [0]),
         median=statistics.median(scores or [0]),
         bins=histogram(scores, roll.max_score),
+        bin_width=bin_width(roll.max_score),
         provisional=sum(s.has_marks and not s.is_final for s in standings),
         exercises=hardest_first(items),
         mistakes=commonest_mistakes(items, plan),
@@ -68,10 +71,17 @@ def report_page(course: Course, plan: Plan) -> bytes:
     )
 
 
+def bin_width(max_score: float) -> float:
+    round_numbers = (digit * 10.0**power for power in itertools.count(-1) for digit in (1, 2, 5))
+    return next(width for width in round_numbers if max_score <= width * _MOST_BINS)
+
+
 def histogram(scores: list[float], max_score: float) -> list[int]:
-    """By tenths of the maximum. The last also holds full marks and extra credit."""
-    places = Counter(min(_BINS - 1, int(_BINS * s / (max_score or 1) + 1e-9)) for s in scores)
-    return [places[place] for place in range(_BINS)]
+    """The last bin also holds full marks and extra credit."""
+    width = bin_width(max_score)
+    count = max(1, math.ceil(max_score / width - 1e-9))
+    places = Counter(min(count - 1, int(score / width + 1e-9)) for score in scores)
+    return [places[place] for place in range(count)]
 
 
 def hardest_first(items: list[Item]) -> list[Difficulty]:

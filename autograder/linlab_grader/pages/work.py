@@ -1,6 +1,7 @@
 """A notebook's cells as our pages show them: text, code, and what the code printed and drew."""
 
 import base64
+import itertools
 import mimetypes
 import re
 from dataclasses import dataclass, field
@@ -84,6 +85,17 @@ def handed_out(course: Course, assignment: str, masters: list[Master]) -> dict[s
 def is_added(cell: Cell, given: set[str]) -> bool:
     """Whether the student wrote or changed a cell that nbgrader does not track."""
     return not cell.grade_id and bool(cell.source.strip()) and cell.source.strip() not in given
+
+
+def last_prompt(before: list[Cell], master: Master) -> list[Cell]:
+    """The last run of the instructor's text before the answer cell."""
+
+    def is_text(cell: Cell) -> bool:
+        tracked = master.cells.get(cell.grade_id)
+        return cell.kind != "code" and not (tracked and (tracked.solution or tracked.task))
+
+    backwards = itertools.dropwhile(lambda cell: not is_text(cell), reversed(before))
+    return list(itertools.takewhile(is_text, backwards))[::-1]
 
 
 def _output(output: dict[str, Any]) -> Output:

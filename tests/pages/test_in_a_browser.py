@@ -1,0 +1,158 @@
+"""nbgrader's real formgrader, and our pages, in Chromium."""
+
+import csv
+import json
+import os
+import shutil
+import subprocess
+import time
+from urllib.parse import urlsplit
+
+import pytest
+from nbformat import v4
+from nbgrader.api import Gradebook
+from playwright.sync_api import expect, sync_playwright
+
+from linlab_grader.course import Course
+from linlab_grader.notebooks.writing import as_submitted
+from tools import LESSON, NOTEBOOK, SCRIPTS, edited, hand_in, work
+
+pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium on the PATH")
+
+FLAGS = "--disable-gpu --disable-quic --no-first-run --disable-background-networking "
+FLAGS += "--disable-component-update --disable-sync"
+TAGS = "<script>window.ran = 1</script><img src=/bait onerror=window.ran=1>"
+MARKDOWN = rf"""Still **readable**: $\frac{{a}}{{b}}$.
+
+{TAGS} <svg onload="window.ran=1"> <iframe src="/bait"></iframe> <style>@import "/bait";</style>
+
+![a](/bait.png) [a](javascript:window.ran=1) $\href{{javascript:window.ran=1}}{{\text{{{TAGS}}}}}$
+
+![b](attachment:b.png)"""
+CODE = f"""from IPython.display import HTML, SVG, Javascript, Markdown, display
+tags = {TAGS!r}
+print("</pre>" + tags)
+display(HTML(tags), Markdown(tags), Javascript("window.ran = 1"))
+display(SVG("<svg onload='window.ran=1'/>"))
+raise type(tags, (Exception,), {{}})(tags)"""
+
+
+@pytest.fixture(scope="module")
+def served(released, tmp_path_factory):
+    """A course, and the address of a Jupyter server that was started in it."""
+    folder = tmp_path_factory.mktemp("served")
+    course = Course.at(shutil.copytree(released.root, folder / "course"), shared_config=False)
+    places = {f"JUPYTER_{part}_DIR": str(folder / part) for part in ("RUNTIME", "CONFIG", "DATA")}
+    options = "--ip=127.0.0.1 --port=0 --no-browser --allow-root --IdentityProvider.token=test"
+    with subprocess.Popen(
+        [SCRIPTS / "jupyter-server", *options.split()],
+        cwd=course.root,
+        env=os.environ | places | {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"},
+    ) as server:
+        try:
+            yield course, address_of(server, folder / "RUNTIME" / f"jpserver-{server.pid}.json")
+        finally:
+            server.terminate()
+
+
+def address_of(server, path):
+    for _ in range(1200):
+        if path.exists() and path.read_text().endswith("}"):
+            return json.loads(path.read_text())["url"]
+        assert server.poll() is None
+        time.sleep(0.1)
+    raise TimeoutError("Jupyter did not start")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=FLAGS.split()
+        )
+
+
+@pytest.fixture
+def page(browser, served):
+    """It reaches no host but our own, and notes in `page.baited` each request for the bait."""
+    page = browser.new_page()
+    page.baited = []
+    page.set_default_timeout(90_000)
+    page.route(lambda url: urlsplit(url).hostname != "127.0.0.1", lambda route: route.abort())
+    page.on("request", lambda r: page.baited.append(r.url) if "/bait" in r.url else None)
+    page.goto(f"{served[1]}formgrader/gradebook?token=test")
+    yield page
+    page.close()
+
+
+def open_submission(page, served, student):
+    course, address = served
+    with Gradebook(course.directory.db_url) as gradebook:
+        id = gradebook.find_submission_notebook(LESSON, LESSON, student).id
+    page.goto(f"{address}formgrader/submissions/{id}/", wait_until="networkidle")
+
+
+def test_a_mark_given_in_the_formgrader_survives_regrading(served, page, grade, linlab, tmp_path):
+    course, address = served
+    answer = r"The squared error, since $r^2 \gg |r|$."
+    hand_in(course, "ada", work(why_outliers=answer, rmse="def rmse(y, t): return 0"))
+    grade(course)
+    open_submission(page, served, "ada")
+    for box, text in (("#why_outliers", "1.5"), ("#why_outliers-comment", "Give an example.")):
+        page.fill(box, text)
+        with page.expect_response(lambda response: response.request.method == "PUT"):
+            page.locator(box).blur()
+    assert grade(course, "--force")["ada"]["score"] == 10.5
+
+    hand_in(course, "ada", work(why_outliers=answer))  # with rmse put right
+    page.goto(f"{address}formgrader/manage_submissions/{LESSON}")
+    page.locator("tr", has_text="ada").locator(".autograde a").click()
+    page.wait_for_selector("#success-modal")
+
+    linlab(course.root, "feedback", LESSON)
+    page.set_content((course.root / "feedback" / "ada" / LESSON / f"{LESSON}.html").read_text())
+    expect(page.locator("#total")).to_have_text("11.5 / 12")
+    expect(page.locator("#mark-why_outliers")).to_have_text("why_outliers: 1.5 / 2")
+    expect(page.get_by_text("Give an example.")).to_be_visible()
+    linlab(course.root, "export", LESSON, "--out", tmp_path / "grades.csv")
+    rows = csv.reader((tmp_path / "grades.csv").read_text(encoding="utf-8-sig").splitlines())
+    assert "11.5" in next(row for row in rows if "ada" in row)
+
+
+def test_a_submission_runs_no_script(served, page, grade, linlab):
+    def add_cells(document):
+        cell = v4.new_markdown_cell(MARKDOWN)
+        cell["attachments"] = {"b.png": {"image/png": 'A" onerror="window.ran=1'}}
+        document["cells"] += [cell, v4.new_raw_cell(TAGS)]
+
+    def is_quiet():
+        page.wait_for_load_state("networkidle")
+        links = page.locator("a[href^='javascript']").count()
+        return not (page.evaluate("window.ran") or page.baited or links)
+
+    course, _ = served
+    notebook = work(why_outliers=MARKDOWN, last=[CODE], rmse=CODE)
+    hand_in(course, "eve", edited(notebook, add_cells))
+    named = course.submitted(LESSON, "<img src=x onerror=window.ran=1>")
+    named.mkdir(parents=True)
+    (named / "<img src=x onerror=window.ran=1>.ipynb").write_text("unreadable")
+    grade(course)
+    open_submission(page, served, "eve")
+    assert is_quiet() and page.locator(".nbgrader_cell mfrac").count() == 1
+    expect(page.locator(".nbgrader_cell strong")).to_have_text("readable")
+
+    for words in (["marks", LESSON, "--to", "ana"], ["feedback", LESSON], ["report", LESSON]):
+        linlab(course.root, *words)
+    ours = [path for path in course.root.rglob("*.html") if "ada" not in path.parts]
+    assert len(ours) >= 4
+    for path in ours:
+        # The pages must be harmless even without their content security policy.
+        page.set_content(path.read_text().replace("Content-Security-Policy", ""))
+        assert is_quiet() and "onerror=window.ran=1>" in page.inner_text("body"), path
+
+    # The control: as it was typed, the same notebook does run its scripts in the formgrader.
+    path = course.autograded(LESSON, "eve") / NOTEBOOK
+    typed = json.dumps(as_submitted(path.read_bytes()))
+    path.write_text(typed.replace("attachment:", ""))  # on which the formgrader would crash
+    open_submission(page, served, "eve")
+    assert page.evaluate("window.ran") and page.baited
