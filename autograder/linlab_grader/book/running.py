@@ -25,10 +25,14 @@ _ENVIRONMENT = {"OMP_NUM_THREADS": "1", "MPLBACKEND": "module://matplotlib_inlin
 Outputs = list[list[NotebookNode]]  # for each cell
 
 
+def cache_folder() -> Path:
+    return platformdirs.user_cache_path("linlab") / "book"
+
+
 def outputs_of(name: str, code: list[str], files: Files) -> Outputs:
     """A lesson whose code and files are unchanged is not run again, even if its text is new."""
     key = digest(files, repr((code, version("numpy"), version("matplotlib"))))
-    kept = platformdirs.user_cache_path("linlab") / "book" / f"{key}.json"
+    kept = cache_folder() / f"{key}.json"
     if not kept.is_file():
         outputs = _run(name, code, files)
         kept.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

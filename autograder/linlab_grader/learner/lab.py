@@ -5,8 +5,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from traitlets.config import Config
-
 _NBGRADER_SERVICES = ("formgrader", "validate_assignment", "assignment_list", "course_list")
 
 
@@ -14,22 +12,21 @@ def run_lab(folder: Path, first: Path | None, browser: bool, port: int | None) -
     """Returns when the learner stops it. Without `first`, it reopens what they last had open."""
     from jupyterlab.labapp import LabApp
 
-    config = Config()
-    config.ServerApp.root_dir = str(folder)
-    config.ServerApp.allow_root = True  # in a container there is often no other user
-    config.ServerApp.tornado_settings = {"page_config_hook": _without_nbgrader}
-    config.ServerApp.jpserver_extensions = {
-        **{f"nbgrader.server_extensions.{name}": False for name in _NBGRADER_SERVICES},
-        "jupyterlab": True,
-    }
-    config.LabApp.news_url = None
-    config.LabApp.check_for_updates_class = "jupyterlab.NeverCheckForUpdate"
+    services = {f"nbgrader.server_extensions.{name}": False for name in _NBGRADER_SERVICES}
+    options = [
+        f"--ServerApp.root_dir={folder}",
+        f"--ServerApp.jpserver_extensions={services | {'jupyterlab': True}}",
+        "--LabApp.news_url=None",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--allow-root",  # in a container there is often no other user
+    ]
     if first:
-        config.LabApp.default_url = f"/lab/tree/{quote(first.relative_to(folder).as_posix())}"
-    if port:
-        config.ServerApp.port = port
+        options += [f"--LabApp.default_url=/lab/tree/{quote(first.relative_to(folder).as_posix())}"]
+    options += ["--no-browser"] * (not browser) + [f"--port={port}"] * bool(port)
     os.chdir(folder)
-    LabApp.launch_instance([] if browser else ["--no-browser"], config=config)
+    server = LabApp.initialize_server(options)
+    server.web_app.settings["page_config_hook"] = _without_nbgrader
+    server.start()
 
 
 def _without_nbgrader(handler: object, page: dict[str, Any]) -> dict[str, Any]:
