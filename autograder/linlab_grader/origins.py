@@ -15,6 +15,8 @@ class Origin:
     feedback_name: str = ""  # the entry under which its bulk upload takes this student's page
     ids: dict[str, str] = field(default_factory=dict)  # the platform's names for the student
     notes: list[str] = field(default_factory=list)  # for the instructor
+    time: str = ""  # the platform's own, where it has no zone
+    zone: str = ""  # the course's, when that time was turned into timestamp.txt
 
 
 def read_origins(course: Course, assignment: str) -> dict[str, Origin]:

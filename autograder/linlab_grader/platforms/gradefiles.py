@@ -1,0 +1,170 @@
+"""Tell which platform wrote a grade file or roster, and whom each of its rows is about."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from linlab_grader.errors import CourseError
+from linlab_grader.platforms.people import Person, participant_key, squashed
+from linlab_grader.platforms.table import Row, Table, read_table
+
+NUMBER = re.compile(r"-?\d+(?:[.,]\d+)*(?:[eE][+-]?\d+)?")
+_PARTICIPANT = re.compile(r"([^\d,@]+?) ?(\d+)")
+_HEADINGS = {
+    "username": ("username", "sisloginid", "loginid", "login", "netid"),
+    "email": ("email", "emailaddress"),
+    "sis": ("sisuserid", "orgdefinedid", "idnumber", "studentid"),
+    "canvas": ("canvasuserid", "lmsuserid"),
+    "name": ("fullname", "name", "studentname"),
+    "first": ("firstname", "givenname", "forename"),
+    "last": ("lastname", "surname", "familyname"),
+    "team": ("team", "group", "groupname", "teamname"),
+}
+_KEYS = ("username", "email", "sis", "canvas")
+
+Layout = dict[str, int]  # the column that holds each thing
+
+
+@dataclass(frozen=True)
+class Line:
+    row: Row
+    person: Person
+
+    @property
+    def label(self) -> str:
+        name = self.person.name or next(iter(self.person.keys.values()))
+        return f"{name} (row {self.row.number})"
+
+
+@dataclass(frozen=True)
+class GradeFile:
+    platform: str
+    table: Table
+    layout: Layout
+    lines: list[Line] = field(default_factory=list)
+
+    def cell(self, line: Line, what: str) -> str:
+        return line.row[self.layout.get(what)]
+
+
+def read_grade_file(path: Path, assignment: str = "") -> GradeFile:
+    table = read_table(path)
+    for platform, recognise in _PLATFORMS.items():
+        if layout := recognise(table):
+            file = GradeFile(platform, table, layout)
+            break
+    else:
+        raise CourseError(
+            f"{path} has no column that tells students apart. Use the platform's own file, or "
+            f"head a column id, username or email. It has: {', '.join(table.header.values[:12])}"
+        )
+    for row in table.rows:
+        if person := _person(file, row, assignment):
+            file.lines.append(Line(row, person))
+    if not file.lines:
+        raise CourseError(f"{path} lists no student.")
+    return file
+
+
+def _column(table: Table, *headings: str) -> int | None:
+    found = [squashed(value) for value in table.header.values]
+    return next((found.index(heading) for heading in headings if heading in found), None)
+
+
+def _layout(table: Table, **headings: tuple[str, ...]) -> Layout:
+    columns = {what: _column(table, *names) for what, names in (_HEADINGS | headings).items()}
+    return {what: column for what, column in columns.items() if column is not None}
+
+
+def _canvas(table: Table) -> Layout | None:
+    layout = _layout(table, canvas=("id",), name=("student",))
+    own = _column(table, "sisuserid", "sisloginid", "section") is not None
+    named = "name" in layout or (own and "LastName" in table.header.values)
+    return layout if "canvas" in layout and named else None
+
+
+def _moodle(table: Table) -> Layout | None:
+    layout = _layout(
+        table,
+        participant=("identifier",),
+        grade=("grade",),
+        maximum=("maximumgrade",),
+        time=("lastmodifiedsubmission",),
+        status=("status",),
+    )
+    return layout if {"participant", "grade"} <= layout.keys() else _translated_moodle(table)
+
+
+def _translated_moodle(table: Table) -> Layout | None:
+    """In any language, the columns come in one order, and their values show which is which."""
+    columns = [[row[i] for row in table.rows] for i in range(len(table.header.cells))]
+    labels = {found and found[1] for found in map(_PARTICIPANT.fullmatch, columns[0])}
+    constant = [i for i, c in enumerate(columns) if len(set(c)) == 1 and NUMBER.fullmatch(c[0])]
+    if len(labels) != 1 or None in labels or not constant:
+        return None
+    maximum = constant[-1]
+    times = [i for i, c in enumerate(columns) if all(re.search(r"^-$|\d[:.]\d\d", v) for v in c)]
+    if not (times := [i for i in times if i > maximum]):
+        return None
+    layout = {"participant": 0, "grade": maximum - 1, "maximum": maximum, "time": times[0]}
+    emails = [i for i in range(maximum) if any("@" in value for value in columns[i])]
+    # Under blind marking, the status follows the identifier, with no name between.
+    named = bool(emails) or len(set(columns[1])) > max(1, len(table.rows) * 0.8)
+    return layout | ({"name": 1} if named else {}) | ({"email": emails[0]} if emails else {})
+
+
+def _blackboard(table: Table) -> Layout | None:
+    if not any(re.search(r"\] *\|\d+$", heading) for heading in table.header.values):
+        return None
+    layout = _layout(table)
+    return layout if "username" in layout else {"last": 0, "first": 1, "username": 2}
+
+
+def _brightspace(table: Table) -> Layout | None:
+    layout = _layout(table)
+    own = _column(table, "endoflineindicator", "orgdefinedid") is not None
+    return layout if own and layout.keys() & _KEYS else None
+
+
+def _plain(table: Table) -> Layout | None:
+    layout = _layout(table)
+    if "username" not in layout:
+        layout = _layout(table, username=("id", "student", "studentid"))
+    return layout if layout.keys() & _KEYS or {"name", "team"} <= layout.keys() else None
+
+
+_PLATFORMS: dict[str, Callable[[Table], Layout | None]] = {
+    "canvas": _canvas,
+    "blackboard": _blackboard,
+    "brightspace": _brightspace,
+    "moodle": _moodle,
+    "plain": _plain,
+}
+
+
+def _person(file: GradeFile, row: Row, assignment: str) -> Person | None:
+    """None for a row of points or totals, and for Canvas's own test student."""
+    cells = {what: row[column] for what, column in file.layout.items()}
+    keys = {kind: key for kind in _KEYS if (key := _key(cells.get(kind, "")))}
+    if found := _PARTICIPANT.fullmatch(cells.get("participant", "")):
+        keys[participant_key(assignment)] = found[2]
+    person = Person.named(cells.get("name", ""), keys)
+    if "last" in cells:
+        person = Person(cells.get("first", ""), cells["last"], keys)
+    if file.platform == "canvas":
+        if cells["canvas"] and "canvas" not in keys and person.name:
+            raise CourseError(
+                f"{file.table.path}, row {row.number}: a spreadsheet has rounded the ID to "
+                f"{cells['canvas']}. Download the file again."
+            )
+        is_student = keys.get("canvas", "").isdecimal() and person.name != "Test Student"
+        return person if is_student else None
+    return person if keys or (person.name and cells.get("team")) else None
+
+
+def _key(cell: str) -> str:
+    """Undo Brightspace's `#` and a spreadsheet's `.0`. An id such as 4.01E+11 has lost digits."""
+    if re.fullmatch(r"\d[.,]\d+[eE]\+\d+", cell):
+        return ""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell.removeprefix("#"))

@@ -1,0 +1,82 @@
+"""Every attempt that was ever collected for one assignment, and the rule for which counts.
+
+Attempts are filed by sender, as the platform names them. So a match can be made, or corrected,
+long after the download.
+"""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from linlab_grader.course import Course
+from linlab_grader.errors import CourseError
+from linlab_grader.files import write_atomically
+
+
+@dataclass
+class Attempt:
+    platform: str
+    key: str
+    name: str
+    digest: str
+    folder: str  # under `attempts_folder`
+    notebooks: int = 0
+    time: str = ""  # in ISO form, by the platform's clock
+    serial: int = 0
+    zipped: str = ""
+    late: bool = False
+    flagged: str = ""  # the date of the zip that `late` is from
+    prefix: str = ""
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def sender(self) -> tuple[str, str]:
+        return self.platform, self.key
+
+    def compare(self, other: "Attempt") -> int:
+        """Above zero if this is the later, by the best evidence that both have. Zero with none."""
+        for evidence in ("time", "serial", "zipped"):
+            mine, theirs = getattr(self, evidence), getattr(other, evidence)
+            if mine and theirs and mine != theirs:
+                return 1 if mine > theirs else -1
+        return 0
+
+
+@dataclass
+class Ledger:
+    attempts: list[Attempt] = field(default_factory=list)  # in the order of their arrival
+    matches: dict[str, list[str]] = field(default_factory=dict)  # the instructor's, by sender
+    teams: dict[str, list[str]] = field(default_factory=dict)
+    chosen: dict[str, int] = field(default_factory=dict)  # by student, a place in `attempts`
+    placed: dict[str, str] = field(default_factory=dict)  # the digest of what submitted/ got
+    unmatched: list[str] = field(default_factory=list)
+    unfinished: bool = False  # `collect` was stopped while it changed submitted/
+
+
+def oldest_first(attempts: list[Attempt]) -> list[Attempt]:
+    """The last one counts. Where nothing tells two apart, the one collected later is the later."""
+    ordered: list[Attempt] = []
+    for attempt in attempts:
+        later = (i for i, other in enumerate(ordered) if other.compare(attempt) > 0)
+        ordered.insert(next(later, len(ordered)), attempt)
+    return ordered
+
+
+def attempts_folder(course: Course, assignment: str) -> Path:
+    return course.state / "attempts" / assignment
+
+
+def read_ledger(course: Course, assignment: str) -> Ledger:
+    path = attempts_folder(course, assignment) / "ledger.json"
+    try:
+        stored = json.loads(path.read_bytes())
+        return Ledger(**stored | {"attempts": [Attempt(**one) for one in stored["attempts"]]})
+    except FileNotFoundError:
+        return Ledger()
+    except (ValueError, TypeError, KeyError) as error:
+        raise CourseError(f"{path} is damaged. Restore it from a backup.") from error
+
+
+def write_ledger(course: Course, assignment: str, ledger: Ledger) -> None:
+    content = json.dumps(asdict(ledger), indent=1).encode()
+    write_atomically(attempts_folder(course, assignment) / "ledger.json", content)

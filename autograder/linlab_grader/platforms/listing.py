@@ -1,0 +1,92 @@
+"""What `collect` says when it is done."""
+
+from collections.abc import Iterable
+
+from linlab_grader.platforms.collecting import Collection
+from linlab_grader.platforms.matching import ANONYMOUS
+from linlab_grader.terminal import console, printable
+
+
+def show_list(title: str, lines: Iterable[str]) -> None:
+    if lines := list(lines):
+        console.print(printable(f"{title}:"), style="bold")
+    for line in lines:
+        console.print(printable(f"  {line}"))
+
+
+def show_names(title: str, names: Iterable[str]) -> None:
+    if names := list(names):
+        console.print(printable(f"{title} ({len(names)}): {', '.join(names)}"))
+
+
+def show_collection(done: Collection) -> None:
+    credits, assignment = done.credits, done.assignment
+    show_list("Left out", done.skipped)
+    notes = [f"{student}: {note}" for student, o in done.origins.items() for note in o.notes]
+    show_list("Notes", [*notes, *done.placer.notes, *done.doubts, *_older(done)])
+    several = (c for c in credits.values() if len(c.attempts) > 1)
+    show_names(
+        "Several attempts",
+        (f"{c.student} ({c.number} of {len(c.attempts)} counts)" for c in several),
+    )
+    show_names("Flagged late, with no time", (s for s, o in done.origins.items() if o.late))
+    present = set(done.course.students(assignment))
+    if anonymous := sum(student.startswith(ANONYMOUS) for student in credits):
+        console.print(f"{anonymous} are anonymous. Collect again once the platform shows names.")
+    else:
+        missing = done.roster.people.keys() - present
+        show_names("No submission", sorted(s for s in missing if not s.startswith(ANONYMOUS)))
+    _show_times(done)
+    if questions := [f"{s.label} {s.question}" for s in done.senders if s.question]:
+        show_list("Not matched, so kept but not graded", questions)
+        console.print(f"Settle each with: linlab collect {assignment} --match ENTRY=STUDENT")
+    read = (
+        f"Read {len(done.downloaded)} attempts ({done.platform}), {done.keeper.added} of them new. "
+    )
+    console.print(
+        f"{read * bool(done.downloaded)}{len(credits)} students have work for {assignment}; "
+        f"it changed for {done.placer.changed}."
+    )
+
+
+def show_attempts(done: Collection) -> None:
+    for student, credit in done.credits.items():
+        show_list(
+            student,
+            (
+                f"{number}{' counts' * (a is credit.counted)}: entry {a.key}, {a.time or 'no time'}"
+                f"{', flagged late' * a.late}, in {done.keeper.folder / a.folder}"
+                for number, a in enumerate(credit.attempts, 1)
+            ),
+        )
+    unplaced = (attempt for s in done.senders if not s.students for attempt in s.attempts)
+    show_list("Nobody's", (f"entry {a.key}, in {done.keeper.folder / a.folder}" for a in unplaced))
+
+
+def _older(done: Collection) -> list[str]:
+    """Students for whom this download brought nothing as late as what they already had."""
+    fresh = {id(attempt) for attempt in done.downloaded}
+    behind = [
+        f"{student}={number}"
+        for student, credit in done.credits.items()
+        if id(credit.attempts[-1]) not in fresh
+        for number, attempt in enumerate(credit.attempts, 1)
+        if id(attempt) in fresh
+    ]
+    advice = "this download has older work than was collected before. To count it, give --use"
+    return [f"{advice} with any of: {' '.join(behind)}"] * bool(behind)
+
+
+def _show_times(done: Collection) -> None:
+    if done.lacks_zone():
+        console.print(
+            "The times have no zone. For deadlines, set course.toml's `timezone` and collect again."
+        )
+    counted = {student: credit.counted for student, credit in done.credits.items()}
+    timeless = [s for s, a in counted.items() if not a.time and a.platform != "canvas"]
+    if timeless and done.course.settings.schedule(done.assignment).due:
+        show_names("No time is known, so never counted as late", timeless)
+        if counted[timeless[0]].platform == "moodle":
+            console.print(
+                "Moodle's times are in its grading worksheet: give a fresh one as --roster."
+            )

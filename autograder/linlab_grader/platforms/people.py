@@ -1,0 +1,61 @@
+"""A person as a roster, a grade file or a download describes them."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Person:
+    first: str = ""
+    last: str = ""
+    # Each names one person only: username, email, sis, canvas, brightspace or moodle:ASSIGNMENT.
+    keys: dict[str, str] = field(default_factory=dict)
+    listed: bool = False  # in a roster, and not only seen in a download
+
+    @classmethod
+    def named(cls, name: str, keys: dict[str, str]) -> "Person":
+        """From `Quill, Ada` or `Ada Quill`."""
+        if "," in name:
+            last, _, first = name.partition(",")
+        else:
+            first, _, last = name.strip().rpartition(" ")
+        return cls(first.strip(), last.strip(), keys)
+
+    @property
+    def name(self) -> str:
+        return f"{self.first} {self.last}".strip()
+
+    def spellings(self) -> set[str]:
+        """Platforms differ in the order of a name, and in its accents and punctuation."""
+        parts = words(self.name)
+        return {"".join(parts[turn:] + parts[:turn]) for turn in range(len(parts))}
+
+    def contradicts(self, other: "Person") -> bool:
+        shared = self.keys.keys() & other.keys.keys()
+        return any(comparable(self.keys[kind]) != comparable(other.keys[kind]) for kind in shared)
+
+
+def words(text: str) -> list[str]:
+    plain = unicodedata.normalize("NFKD", text.casefold())
+    return re.findall(r"[^\W_]+", "".join(c for c in plain if not unicodedata.combining(c)))
+
+
+def squashed(text: str) -> str:
+    return "".join(words(text))
+
+
+def comparable(key: str) -> str:
+    """A spreadsheet drops the leading zeros of an id."""
+    return key.lstrip("0") if key.isdecimal() else key.casefold()
+
+
+def safe_id(text: str) -> str:
+    """A folder name on any system, which needs no quotes in a shell."""
+    safe = re.sub(r"[^\w.@-]+", "_", unicodedata.normalize("NFC", text))
+    return safe[:50].strip("._-") or "student"
+
+
+def participant_key(assignment: str) -> str:
+    """Moodle numbers its participants afresh for each assignment."""
+    return f"moodle:{assignment}"

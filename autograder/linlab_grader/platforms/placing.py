@@ -1,0 +1,131 @@
+"""Make submitted/ hold each student's counted attempt, and lose nothing that was there."""
+
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+
+from nbgrader import api
+
+from linlab_grader.course import Course
+from linlab_grader.errors import Unreadable
+from linlab_grader.files import digest, read_files, replacing, write_atomically, write_files
+from linlab_grader.gradebook import open_gradebook
+from linlab_grader.platforms.counting import Credit, utc_time
+from linlab_grader.platforms.ledger import Ledger, attempts_folder
+from linlab_grader.platforms.roster import Roster
+from linlab_grader.store import CLUTTER, TIMESTAMP, Store, timestamp_in
+
+
+@dataclass
+class Placer:
+    course: Course
+    assignment: str
+    ledger: Ledger
+    notes: list[str] = field(default_factory=list)
+    changed: int = 0
+
+    def __post_init__(self) -> None:
+        self._kept = attempts_folder(self.course, self.assignment)
+
+    @cached_property
+    def _digests(self) -> set[str]:
+        return {attempt.digest for attempt in self.ledger.attempts}
+
+    def place(self, credit: Credit) -> bool:
+        """False if the student's folder holds later work, which came by another way."""
+        student, attempt = credit.student, credit.counted
+        folder, time = self._folder(student), utc_time(attempt, self.course.settings)
+        stamp = {TIMESTAMP: f"{time:%Y-%m-%d %H:%M:%S.%f} UTC".encode()} if time else {}
+        current, placed = _digest(folder), self.ledger.placed.get(student)
+        is_foreign = current is not None and current not in self._digests
+        if is_foreign and not placed and time and (_time_in(folder) or time) > time:
+            self.notes.append(f"{student}: {folder} holds later work, and was left as it is")
+            return False
+        # What the instructor has repaired by hand stays until another attempt counts.
+        if current == attempt.digest or (is_foreign and placed == attempt.digest):
+            if time and _time_in(folder) != time:
+                write_atomically(folder / TIMESTAMP, stamp[TIMESTAMP])
+            return True
+        if is_foreign:
+            self._set_aside(student, current or "")
+        with replacing(folder) as draft:
+            shutil.copytree(self._kept / attempt.folder, draft, dirs_exist_ok=True)
+            write_files(draft, stamp)
+        self.changed += 1
+        return True
+
+    def withdraw(self, student: str, heir: str | None) -> None:
+        """The work is no longer this student's. If it is now `heir`'s, its marks go with it."""
+        folder = self._folder(student)
+        if (current := _digest(folder)) and current not in self._digests:
+            self._set_aside(student, current)
+        if heir:
+            self._hand_over_marks(student, heir)
+        with replacing(folder):
+            pass  # in one step, so that no part of the work is ever left to be graded
+        folder.rmdir()
+        with suppress(OSError):
+            folder.parent.rmdir()
+        self.notes.append(
+            f"{student}: the work " + (f"is now {heir}'s" if heir else "was taken out")
+        )
+
+    def forget(self, students: list[str], roster: Roster) -> None:
+        """Those who were known only through work that has proved to be another's."""
+        assignments = [path.name for path in self.course.source(self.assignment).parent.iterdir()]
+        with open_gradebook(self.course) as gradebook:
+            for student in students:
+                person, row = roster.people.get(student), gradebook.db.get(api.Student, student)
+                has_work = any(self.course.submitted(a, student).exists() for a in assignments)
+                is_listed = person and (person.listed or "email" in person.keys)
+                if not (has_work or is_listed or (row and row.submissions)):
+                    roster.people.pop(student, None)
+                    gradebook.db.query(api.Student).filter_by(id=student).delete()
+            gradebook.db.commit()
+
+    def _hand_over_marks(self, student: str, heir: str) -> None:
+        store, graded = (
+            Store(self.course, self.assignment),
+            self.course.autograded(self.assignment, student),
+        )
+        with open_gradebook(self.course) as gradebook:
+            rows = gradebook.db.query(api.SubmittedAssignment).join(api.Assignment)
+            rows = rows.filter(api.Assignment.name == self.assignment)
+            by_student = {
+                row.student_id: row
+                for row in rows.filter(api.SubmittedAssignment.student_id.in_([student, heir]))
+            }
+            if heir in by_student or student not in by_student:
+                return
+            if (result := store.result(student)) and graded.is_dir():
+                store.save(heir, result, read_files(graded))
+            if not gradebook.db.get(api.Student, heir):
+                gradebook.db.add(api.Student(id=heir))
+            by_student[student].student_id = heir
+            gradebook.db.commit()
+        shutil.rmtree(graded, ignore_errors=True)
+
+    def _set_aside(self, student: str, content: str) -> None:
+        aside = self._kept / f"{student}-replaced-{content[:12]}"
+        with replacing(aside) as draft:
+            shutil.copytree(self._folder(student), draft, symlinks=True, dirs_exist_ok=True)
+        self.notes.append(f"{student}: what was in submitted/ is now in {aside}")
+
+    def _folder(self, student: str) -> Path:
+        return self.course.submitted(self.assignment, student)
+
+
+def _digest(folder: Path) -> str | None:
+    files = read_files(folder, CLUTTER) if folder.is_dir() else {}
+    files.pop(TIMESTAMP, None)
+    return digest(files) if files else None
+
+
+def _time_in(folder: Path) -> datetime | None:
+    try:
+        return timestamp_in({TIMESTAMP: (folder / TIMESTAMP).read_bytes()}, as_nbgrader=False)
+    except (OSError, Unreadable):
+        return None

@@ -1,0 +1,48 @@
+"""Grades as a plain CSV file, with a row for each student."""
+
+import csv
+import io
+
+from linlab_grader.platforms.columns import written
+from linlab_grader.platforms.outcome import Outcome
+from linlab_grader.platforms.roster import Roster
+from linlab_grader.platforms.scores import Marks, Policy, total_of
+
+
+def plain_csv(
+    roster: Roster, all_marks: list[Marks], policy: Policy, points: float | None
+) -> Outcome:
+    outcome, text = Outcome(), io.StringIO()
+    possible = sum(marks.max_score for marks in all_marks)
+    scale = points / possible if points and possible else 1.0
+    each = [marks.assignment for marks in all_marks] if len(all_marks) > 1 else []
+    doubt = {marks.assignment for marks in all_marks if marks.unmatched or marks.anonymous}
+    writer = csv.writer(text)
+    about = ["student", "last_name", "first_name", "email"]
+    writer.writerow([*about, *map(_inert, each), "score", "max_score", "status", "notes"])
+    for student, person in sorted(roster.people.items()):
+        parts = [(marks, marks.standings.get(student)) for marks in all_marks]
+        total = total_of(parts, policy, doubt)
+        outcome.note_total(student, total)
+        scores = [total_of([part], policy, doubt).score for part in parts if each]
+        scores += [None if total.score is None else total.score * scale, possible * scale]
+        notes = [*total.reasons, *(s.late_note for _, s in parts if s and s.late_note)]
+        writer.writerow(
+            [
+                *map(_inert, [student, person.last, person.first, person.keys.get("email", "")]),
+                *("" if score is None else written(score) for score in scores),
+                total.status,
+                _inert("; ".join(notes)),
+            ]
+        )
+    # Without the byte-order mark, Excel misreads every accent.
+    outcome.content = text.getvalue().encode("utf-8-sig", errors="replace")
+    outcome.summary = (
+        f"{outcome.filled} scores for {len(roster.people)} students, out of {possible * scale:g}"
+    )
+    return outcome
+
+
+def _inert(text: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -1,0 +1,162 @@
+"""Which rows are filled in, and what becomes of grades that are there. All names are invented."""
+
+import csv
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from linlab_grader.errors import CourseError
+from linlab_grader.platforms.columns import find_column, maximum_of, written
+from linlab_grader.platforms.gradefiles import read_grade_file
+from linlab_grader.platforms.table import read_table
+
+CANVAS = """\
+Student,ID,SIS Login ID,Section,Ridge (1),Lasso (2),Both (3)
+    Points Possible,,,,8,2,100
+"Quill, Ada",11,aquill,A,{},{},{}
+"Marsh, Tobin",12,tmarsh,A,{},{},{}
+"Reed, Di",13,dreed,A,{},{},{}
+"""
+
+
+def canvas(ridge=("",) * 3, lasso=("",) * 3, both=("",) * 3):
+    return CANVAS.format(
+        *(cell for row in zip(ridge, lasso, both, strict=True) for cell in row)
+    ).encode()
+
+
+def test_an_outdated_score_of_ours_is_erased_and_a_grade_given_by_hand_is_kept(term):
+    first = {"q_11_901_ridge.ipynb": term.notebook(2), "m_12_902_ridge.ipynb": b"{"}
+    term.collect(term.zip(first), "--roster", blank := term.file(canvas()))
+    assert term.export("07", "--into", blank, status=1) is None and "linlab grade" in term.said
+    term.run("grade", "07")
+    assert term.export("07", "--into", blank, "--partial") == canvas(["8", "", ""])
+    assert term.export("07", "--into", blank, "--zero-missing") == canvas(["8", "", "0"])
+    assert term.export("07", "--into", term.file(canvas(["8.00", "", "0"]))) == canvas(
+        ["8.00", "", "0"]
+    )
+
+    term.collect(term.zip({"q_11_903_ridge.ipynb": b""}))
+    uploaded = term.file(canvas(["8.00", "6", "7"]))
+    for status in ("ungraded", "unreadable"):
+        filled = term.export("07", "--into", uploaded, "--partial", "--zero-missing")
+        assert filled == canvas(["", "6", "7"]) and f"aquill: {status}" in term.said
+        assert "emptied:\n  aquill: 8.00" in term.said
+        assert "export:\n  tmarsh: 6\n  dreed: 7" in term.said
+        term.run("grade", "07")
+
+
+def test_sums_wait_for_marking_and_for_unmatched_work(term):
+    ridge = {f"n_{id}_9{id}_ridge.ipynb": term.notebook(1) for id in (11, 12, 13)}
+    lasso = {
+        "n_11_801_lasso.ipynb": term.notebook(2, "08_lasso"),
+        "n_12_802_lasso.ipynb": term.notebook(2, "08_lasso", why="Since."),
+        "n_99_803_lasso.ipynb": b"whose?",
+    }
+    term.collect(term.zip(ridge), "--roster", file := term.file(canvas()))
+    term.run("collect", "08", term.zip(lasso))
+    for assignment in ("07", "08"):
+        term.run("grade", assignment)
+    assert term.export("07", "08", "--into", file, status=1) is None and "--column" in term.said
+    summed = "07", "08", "07", "--into", file, "--column", "both"
+    assert term.export(*summed) == canvas(both=["40", "", ""])
+    assert "tmarsh: 08_lasso: unmarked: why" in term.said and "may be theirs" in term.said
+    assert term.export("08", "--into", file, "--zero-missing") == canvas(lasso=["1", "", ""])
+    term.run("collect", "08", "--match", "99=")
+    assert term.export(*summed, "--partial") == canvas(both=["40", "40", "30"])
+    rows = term.export("07", "08", "--points", "5").decode("utf-8-sig").splitlines()
+    assert rows[1] == "aquill,Quill,Ada,,3,1,2,5,final,"
+    assert rows[3] == "tmarsh,Marsh,Tobin,,3,,,5,unmarked,08_lasso: unmarked: why"
+
+
+def test_namesakes_in_the_grade_file_get_nothing(term):
+    names = {31: "Wei Li", 32: "Ada Quill"}
+    entries = {
+        f"{id}-5 - {name} - Mar 3, 2026 905 PM/r.ipynb": term.notebook(2)
+        for id, name in names.items()
+    }
+    term.collect(term.zip(entries))
+    term.run("grade", "07")
+    text = "Username,Last Name,First Name,Ridge Points Grade,End-of-Line Indicator\n"
+    text += "#wli,Li,Wei,{},#\n#wli2,Li,Wei,,#\n#aq,Quill,Ada,{},#\n"
+    assert term.export(
+        "07", "--into", file := term.file(text.format("", ""))
+    ).decode() == text.format("", 8)
+    assert "Wei Li (row 2): could be wei_li_31" in term.said
+    term.collect("--roster", file, "--match", "31=wli")
+    term.run("grade", "07")
+    assert term.export("07", "--into", file).decode() == text.format(8, 8)
+
+
+def canvas_with(tmp_path, headings, points=""):
+    path = tmp_path / "grades.csv"
+    path.write_text(f'Student,ID,Section,{headings}\nPoints Possible,,,"{points}"\n"Q, A",1,A\n')
+    return read_grade_file(path)
+
+
+@pytest.mark.parametrize(
+    ("assignment", "headings", "found"),
+    [
+        ("01_linear_model", "Linear model quiz (1),Linear model (88123)", "88123"),
+        ("01_linear_model", "Lab 1: The Linear Model (2),Linear model 2 (3)", "2"),
+        ("07_ridge", "Ridge (1),7. Ridge (2)", "2"),
+        ("ps1", "PS 11 (1),PS 1 (2),HW 1 (3)", "2"),
+        ("07_ridge", "Kernel ridge (1),Ridge quiz (2),Ridge Current Score", None),
+        ("07_ridge", "Ridge (1),Ridge (2)", None),
+    ],
+)
+def test_a_column_is_found_only_by_its_whole_title(tmp_path, assignment, headings, found):
+    file = canvas_with(tmp_path, headings)
+    if found:
+        assert find_column(file, [assignment], None).id == found
+    else:
+        with pytest.raises(CourseError, match="--column"):
+            find_column(file, [assignment], None)
+
+
+@pytest.mark.parametrize(
+    ("points", "maximum"),
+    [
+        ("20,5", 20.5),
+        ("1,000.00", 1000),
+        ("1.000,00", 1000),
+        ("1,000", None),
+        ("0", None),
+        ("x", None),
+    ],
+)
+def test_a_maximum_is_read_or_refused(tmp_path, points, maximum):
+    file = canvas_with(tmp_path, "Ridge (1)", points)
+    column = find_column(file, ["ridge"], None)
+    if maximum:
+        assert maximum_of(file, column) == maximum
+    else:
+        with pytest.raises(CourseError, match="--points"):
+            maximum_of(file, column)
+
+
+def test_scores_are_rounded_half_up():
+    assert [written(x) for x in (2.675, 100.0, 0.0, 1 / 3)] == ["2.68", "100", "0", "0.33"]
+
+
+@given(
+    rows=st.lists(
+        st.lists(st.text('aé ,;\t"\n\r', max_size=5), max_size=4), min_size=1, max_size=5
+    ),
+    separator=st.sampled_from(",;\t"),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    column=st.integers(1, 4),
+)
+def test_only_the_columns_cells_change(tmp_path, rows, separator, encoding, quoting, column):
+    rows = [list("abcde"), *(["id", *row] for row in rows)]
+    csv.writer(text := io.StringIO(), delimiter=separator, quoting=quoting).writerows(rows)
+    (path := tmp_path / "table.csv").write_bytes(text.getvalue().encode(encoding))
+    table = read_table(path)
+    assert table.with_column(column, {}) == path.read_bytes()
+    filled = table.with_column(column, {2: "1,5"}).decode(encoding)
+    rows[1] += [""] * (column + 1 - len(rows[1]))
+    rows[1][column] = "1,5"
+    assert list(csv.reader(io.StringIO(filled, newline=""), delimiter=separator)) == rows
