@@ -67,7 +67,6 @@ def test_a_slider_moves_its_figure_and_check_gives_a_hint_and_then_a_pass(lab, p
     sliders.locator(".noUi-base").first.click()
     sliders.locator(f'img:not([src="{before}"])').wait_for()
     assert sliders.locator("img").count() == 1
-    page.screenshot(path=tmp_path / "slider.png")
 
     run(page, "def predict(", "def predict(X, w, b):\n    return X @ w")
     check = run(page, "check(predict)")

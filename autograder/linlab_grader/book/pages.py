@@ -13,6 +13,7 @@ from nbformat import NotebookNode, v4
 
 from linlab_grader.book.running import outputs_of
 from linlab_grader.files import Files
+from linlab_kit.visible import ARCHIVE
 
 _MARKER = re.compile(r"^.*\b(BEGIN|END) SOLUTION\b.*(\n|$)", re.MULTILINE)
 _PRIVATE = re.compile(r"^.*BEGIN (HIDDEN TESTS|MARK SCHEME)(?s:.*?)END \1.*$", re.MULTILINE)
@@ -78,8 +79,17 @@ def _has_title(chapter: Chapter) -> bool:
 
 
 def _code(source: str, outputs: list[NotebookNode]) -> NotebookNode:
-    tags = ["hide-input"] if 'sys.path.insert(0, "linlab_kit.zip")' in source else []
-    return v4.new_code_cell(source, outputs=outputs, metadata=_ALT | {"tags": tags})
+    if ARCHIVE in source and not outputs:
+        return v4.new_markdown_cell(_folded("set-up", "Set-up", _listing(source)))
+    return v4.new_code_cell(source, outputs=outputs, metadata=_ALT)
+
+
+def _listing(source: str) -> str:
+    return f"````python\n{source}\n````"
+
+
+def _folded(kind: str, label: str, body: str) -> str:
+    return f'<details class="{kind}"><summary>{label}</summary>\n\n{body}\n\n</details>'
 
 
 def _exercise(
@@ -90,9 +100,8 @@ def _exercise(
         yield _code(cell.source, [o for o in outputs if "image/png" in o.get("data", {})])
     if answer is not None:
         label = "Solution" if is_code else "Model answer"
-        body = f"````python\n{answer}\n````" if is_code else answer.removeprefix(f"**{label}.**")
-        folded = f'<details class="solution"><summary>{label}</summary>\n\n{body}\n\n</details>'
-        yield v4.new_markdown_cell(_with_attachments(folded, cell))
+        body = _listing(answer) if is_code else answer.removeprefix(f"**{label}.**")
+        yield v4.new_markdown_cell(_with_attachments(_folded("solution", label, body), cell))
 
 
 def _with_attachments(text: str, cell: NotebookNode) -> str:

@@ -33,8 +33,6 @@ _SPHINX = {
     "mathjax_path": _MATHJAX,
     "myst_dmath_double_inline": True,
     "myst_enable_extensions": ["amsmath", "dollarmath", "html_image"],
-    "nb_code_prompt_hide": "Hide the set-up",
-    "nb_code_prompt_show": "Show the set-up",
     "nb_execution_mode": "off",
     "nb_merge_streams": True,
     "suppress_warnings": ["myst.header"],

@@ -22,10 +22,11 @@ def run(args: Namespace) -> int:
         require_extra("study", ["jupyterlab"])
     course = Course.at(nearest_course_folder(), shared_config=False)
     folder = (args.folder or default_folder(course)).resolve()
+    is_new = not any(folder.glob("*/*.ipynb"))
     added = update_copy(course, folder)
     news = f"Notebooks added: {len(added)}." if added else "Your notebooks are as you left them."
     console.print(f"Your copy of the lessons is in {folder}. {news}")
     if not args.copy_only:
         console.print("Starting JupyterLab. To stop it, save your work and press Ctrl+C twice.")
-        run_lab(folder, added[0] if added else None, not args.no_browser, args.port)
+        run_lab(folder, added[0] if is_new else None, not args.no_browser, args.port)
     return 0

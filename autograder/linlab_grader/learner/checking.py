@@ -70,29 +70,20 @@ def _lines(mark: Mark, checked: Checked) -> Iterator[str]:
 
 def check_folder(course: Course, sandbox: Sandbox, folder: Path) -> bool:
     """Of several copies of a lesson, the best counts."""
-    lessons = [original for original in marking.originals(course) if original.is_marked]
-    copies, damage = _sort(_notebooks_in(folder, course), marking.originals(course))
+    known = marking.originals(course)
+    copies, damage = _sort(_notebooks_in(folder, course), known)
     if not copies and not damage:
         raise CourseError(f"{folder} holds none of the lessons. `linlab study` makes your copy.")
-    with ThreadPoolExecutor(usable_cores()) as pool:
-        jobs = {}
-        for lesson in (lesson for lesson in lessons if lesson in copies):
-            plan = marking.plan_of(course, lesson)
-            sandbox.preload(plan.imports())
-            jobs[lesson] = {
-                path: pool.submit(marking.check_notebook, plan, sandbox, path)
-                for path in copies[lesson]
-            }
-        best: dict[Path, Checked] = {}
-        width = max((len(lesson.title) for lesson in lessons), default=0)
-        for lesson in lessons:
-            done = {path: job.result() for path, job in jobs.get(lesson, {}).items()}
-            if not done:
-                _say(f"  {lesson.title:{width}}  not in this folder")
-                continue
-            path = max(done, key=lambda p: (done[p].result.has_marks, done[p].result.auto_score))
-            best[path] = done[path]
-            _say(_progress(f"{lesson.title:{width}}", path, best[path], len(done)))
+    lessons = {lesson: copies.get(lesson, []) for lesson in known if lesson.is_marked}
+    best: dict[Path, Checked] = {}
+    width = max((len(lesson.title) for lesson in lessons), default=0)
+    for lesson, done in _check_copies(course, sandbox, lessons):
+        if not done:
+            _say(f"  {lesson.title:{width}}  not in this folder")
+            continue
+        path = max(done, key=lambda p: (done[p].result.has_marks, done[p].result.auto_score))
+        best[path] = done[path]
+        _say(_progress(f"{lesson.title:{width}}", path, best[path], len(done)))
     for line in damage:
         _say(f"✗ {line}")
     unfinished = [path for path, checked in best.items() if not checked.passed]
@@ -101,6 +92,23 @@ def check_folder(course: Course, sandbox: Sandbox, folder: Path) -> bool:
     if unfinished:
         _say(f"Next: {unfinished[0]}. Check that one file to see its hints.")
     return not unfinished and not damage
+
+
+def _check_copies(
+    course: Course, sandbox: Sandbox, lessons: dict[Original, list[Path]]
+) -> Iterator[tuple[Original, dict[Path, Checked]]]:
+    """Side by side, but reported in the course's order."""
+    pool, jobs = ThreadPoolExecutor(usable_cores()), {}
+    try:
+        for lesson in filter(lessons.get, lessons):
+            plan = marking.plan_of(course, lesson)
+            sandbox.preload(plan.imports())
+            for path in lessons[lesson]:
+                jobs[path] = pool.submit(marking.check_notebook, plan, sandbox, path)
+        for lesson, paths in lessons.items():
+            yield lesson, {path: jobs[path].result() for path in paths}
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _notebooks_in(folder: Path, course: Course) -> list[Path]:

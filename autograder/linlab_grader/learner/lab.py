@@ -16,8 +16,6 @@ def run_lab(folder: Path, first: Path | None, browser: bool, port: int | None) -
     options = [
         f"--ServerApp.root_dir={folder}",
         f"--ServerApp.jpserver_extensions={services | {'jupyterlab': True}}",
-        "--LabApp.news_url=None",
-        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         "--allow-root",  # in a container there is often no other user
     ]
     if first:
@@ -25,10 +23,11 @@ def run_lab(folder: Path, first: Path | None, browser: bool, port: int | None) -
     options += ["--no-browser"] * (not browser) + [f"--port={port}"] * bool(port)
     os.chdir(folder)
     server = LabApp.initialize_server(options)
-    server.web_app.settings["page_config_hook"] = _without_nbgrader
+    server.web_app.settings["page_config_hook"] = _without_distractions
     server.start()
 
 
-def _without_nbgrader(handler: object, page: dict[str, Any]) -> dict[str, Any]:
+def _without_distractions(handler: object, page: dict[str, Any]) -> dict[str, Any]:
     extensions = [e for e in page["federated_extensions"] if e["name"] != "@jupyter/nbgrader"]
-    return page | {"federated_extensions": extensions}
+    disabled = [*page.get("disabledExtensions", []), "@jupyterlab/apputils-extension:announcements"]
+    return page | {"federated_extensions": extensions, "disabledExtensions": disabled}

@@ -69,6 +69,7 @@ def sliders(draw: Callable[..., None], **choices: tuple[Sequence[Any], Any]) -> 
             value=min(values, key=lambda value: abs(value - first)),
             description=name,
             continuous_update=False,
+            layout={"width": "40em", "max_width": "95%"},  # several pixels for each value
         )
         for name, (values, first) in choices.items()
     }
