@@ -62,8 +62,8 @@ class FeedbackPages:
             assignment=self._plan.assignment,
             standing=standing,
             notebooks=notebooks,
-            # The origin's notes, which come first, are for the instructor alone.
-            causes=standing.notes[len(standing.origin.notes) :],
+            # The origin's notes may name other students.
+            causes=[note for note in standing.notes if note not in standing.origin.notes],
             has_hidden_tests=bool(self._hidden),
         )
 

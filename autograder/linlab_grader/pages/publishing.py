@@ -48,6 +48,8 @@ class FeedbackFolders:
         renamed = [] if set(own) & set(self._names) else [n for n in own if len(n.encode()) < 200]
         for name in [*self._names, *renamed[:1]]:
             write_atomically(folder / name, page)
+            # The exchange copies the mode too, and the student must be able to read the copy.
+            (folder / name).chmod(0o664 if self._course.directory.groupshared else 0o644)
 
     def pack(self, standings: list[Standing], path: Path) -> dict[str, str]:
         """Write the zip, and say why each student who is not in it was left out."""
