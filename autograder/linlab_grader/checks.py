@@ -16,12 +16,25 @@ from linlab_kit.marking import sheet
 from linlab_kit.marking.arguments import Formula, Rng, build
 from linlab_kit.marking.calling import call
 from linlab_kit.marking.loops import MIN_ROWS
+from linlab_kit.marking.placement import Placed, unplaced
 from linlab_kit.marking.plain import snapshot
 from linlab_kit.marking.rules import RULES
+from linlab_kit.marking.workloads import Folds, Table, Targets
 
-__all__ = ["MIN_ROWS", "Exercise", "Formula", "Inputs", "Rng"]
+__all__ = [
+    "MIN_ROWS",
+    "Exercise",
+    "Folds",
+    "Formula",
+    "Inputs",
+    "Placed",
+    "Rng",
+    "Table",
+    "Targets",
+]
 
 VISIBLE_SEED = "visible"
+SPEED_PREFIX = "speed_"
 
 Function = Callable[..., Any]
 
@@ -29,13 +42,20 @@ Function = Callable[..., Any]
 class Inputs:
     """One case's arguments, where it needs more than its group's settings.
 
-    `expected` replaces the reference's result, for a rule that needs something else.
+    `expected` replaces the reference's result, for a rule that needs something else. `reads` is how
+    many numbers may come back to the host, where arguments are `Placed` on a device.
     """
 
     def __init__(
-        self, *args: Any, expected: Any = None, rtol: float | None = None, atol: float | None = None
+        self,
+        *args: Any,
+        expected: Any = None,
+        rtol: float | None = None,
+        atol: float | None = None,
+        reads: int = 4,
     ) -> None:
         self.args, self.expected, self.rtol, self.atol = args, expected, rtol, atol
+        self.reads = reads
 
 
 Draw = Callable[[np.random.Generator], Iterable[tuple[Any, ...] | Inputs]]
@@ -59,6 +79,19 @@ class Mistake:
     function: Function
 
 
+@dataclass(frozen=True)
+class Race:
+    """How an exercise is timed on a GPU."""
+
+    name: str
+    args: tuple[Any, ...]
+    tiers: dict[float, float]  # within this many times the library's time, this share of the points
+
+    @property
+    def cell(self) -> str:
+        return SPEED_PREFIX + self.name
+
+
 class Exercise:
     """How the student's function with the name of `reference` is marked."""
 
@@ -67,6 +100,7 @@ class Exercise:
         self.name: str = reference.__name__
         self.mistakes: list[Mistake] = []
         self.optional, self.seconds = False, Limits.exercise_seconds  # course.toml may set these
+        self.race: Race | None = None
         self._groups: list[_Group] = []
 
     def group(
@@ -100,6 +134,17 @@ class Exercise:
 
         return add
 
+    def speed(self, *args: Any, tiers: dict[float, float]) -> None:
+        """Give the points of the cell speed_NAME for a call with these arguments, on a GPU."""
+        if not self.reference.__module__.startswith("linlab."):
+            raise CourseError(f"{self.name}: only a function of the library can be raced against.")
+        shares = [tiers[ratio] for ratio in sorted(tiers)]
+        if shares[:1] != [1] or shares != sorted(shares, reverse=True) or shares[-1] <= 0:
+            raise CourseError(
+                f"{self.name}: tiers must fall from a share of 1, as {{10: 1, 50: 0.5}}."
+            )
+        self.race = Race(self.name, args, dict(sorted(tiers.items())))
+
     def record(self, seed: str) -> sheet.Sheet:
         """Draw the cases for `seed`, with what the reference and each mistake return."""
         if not self._groups:
@@ -128,7 +173,7 @@ class Exercise:
         expected = inputs.expected
         if expected is None:
             with np.errstate(all="ignore"):
-                expected = snapshot(self.reference(*build(args)))
+                expected = snapshot(self.reference(*build(unplaced(args, float))))
         outcomes = {mistake.id: call(mistake.function, args) for mistake in self.mistakes}
         return sheet.Case(
             args,
@@ -137,12 +182,13 @@ class Exercise:
             group.atol if inputs.atol is None else inputs.atol,
             group.rule,
             {id: outcome.value for id, outcome in outcomes.items() if not outcome.error},
+            inputs.reads,
         )
 
 
 def _frozen(argument: Any) -> Any:
     """The argument as a student will get it: NumPy's scalars become Python's."""
-    return argument if isinstance(argument, Rng | Formula) else snapshot(argument)
+    return argument if isinstance(argument, Rng | Formula | Placed) else snapshot(argument)
 
 
 def load_exercises(path: Path) -> list[Exercise]:

@@ -11,7 +11,9 @@ from typing import Protocol
 
 from linlab_grader.course import Course
 from linlab_grader.errors import Unreadable
-from linlab_grader.files import Files, digest, overlay
+from linlab_grader.files import Files, digest, overlay, read_files
+from linlab_grader.gpu.filling import Timer, fill_speed_marks
+from linlab_grader.gpu.marks import without_timings
 from linlab_grader.gradebook import CellKey, Entry, Register, StoredGrade, batches, open_gradebook
 from linlab_grader.lock import locked
 from linlab_grader.notebooks.answers import answer_digests
@@ -19,7 +21,7 @@ from linlab_grader.notebooks.reading import read_notebook
 from linlab_grader.notebooks.rebuild import rebuild
 from linlab_grader.plan import Plan, make_plan
 from linlab_grader.release import released_masters
-from linlab_grader.results import UNREADABLE, Result
+from linlab_grader.results import PENDING, UNREADABLE, Fingerprint, Mark, Result
 from linlab_grader.runner.sandbox import Sandbox
 from linlab_grader.store import TIMESTAMP, Store, timestamp_in
 from linlab_grader.submission import fault, grade_submission
@@ -35,6 +37,10 @@ class Runner(Protocol):
 
     jobs: int
 
+    @property
+    def timer(self) -> Timer | None:
+        """Where there is a GPU."""
+
     def grade(self, files: Files) -> tuple[Result, Files]: ...
 
 
@@ -43,6 +49,7 @@ class LocalRunner:
     plan: Plan
     sandbox: Sandbox
     jobs: int = 1
+    timer: Timer | None = None
 
     def __post_init__(self) -> None:
         self.sandbox.preload(self.plan.imports())
@@ -125,14 +132,24 @@ class ClassGrader:
         try:
             files = self._store.submission(student)
             timestamp = timestamp_in(files)
-            if last and not self.force and self._is_current(student, last, files, stored):
+            work = {name: content for name, content in files.items() if name != TIMESTAMP}
+            if not last or self.force or not self._is_current(student, last, files, stored):
+                result, output = self.runner.grade(work)
+            elif last.status == PENDING and self.runner.timer:
+                folder = self.course.autograded(self.plan.assignment, student)
+                result, output = replace(last), read_files(folder)
+            else:
                 return Graded(Entry(student, last, timestamp), None)
-            result, output = self.runner.grade({n: c for n, c in files.items() if n != TIMESTAMP})
+            if self.plan.races:
+                earlier = _marks_for(self._fingerprint(files), last)
+                result, output = fill_speed_marks(
+                    self.plan.races, self.runner.timer, work, (result, output), earlier
+                )
         except Unreadable as cause:
             result, output, timestamp = Result(UNREADABLE, notes=[str(cause)]), {}, None
         except OSError as error:
             result, output, timestamp = fault(error), {}, None
-        result.fingerprint = replace(self.plan.fingerprint, submission=digest(files))
+        result.fingerprint = self._fingerprint(files)
         output.pop(TIMESTAMP, None)
         stamp = {TIMESTAMP: files[TIMESTAMP]} if TIMESTAMP in files else {}
         entry = self._entry(student, result, timestamp, last)
@@ -140,11 +157,14 @@ class ClassGrader:
             entry, overlay(output, stamp), last.auto_score if last and last.marks else None
         )
 
+    def _fingerprint(self, files: Files) -> Fingerprint:
+        return replace(self.plan.fingerprint, submission=digest(files))
+
     def _is_current(self, student: str, last: Result, files: Files, stored: Stored) -> bool:
         """Whether nothing that the last result depends on has changed, and all of it is stored."""
         return (
             last.has_marks
-            and last.fingerprint == replace(self.plan.fingerprint, submission=digest(files))
+            and last.fingerprint == self._fingerprint(files)
             and {m.key: m.score for m in last.marks} == {key: g.auto for key, g in stored.items()}
             and self.course.autograded(self.plan.assignment, student).is_dir()
         )
@@ -154,7 +174,8 @@ class ClassGrader:
     ) -> Entry:
         earlier = (last.marks or last.earlier) if last else []
         if not result.has_marks:
-            result.earlier = earlier
+            same_work = _marks_for(result.fingerprint, last)
+            result.earlier = same_work or without_timings(earlier, self.plan.races)
         answers = {mark.key: mark.answer for mark in earlier} or self._answers_on_show(student)
         changed = [mark.key for mark in result.marks if answers.get(mark.key) != mark.answer]
         return Entry(student, result, time, changed, last.outdated if last else [])
@@ -171,6 +192,13 @@ class ClassGrader:
                 digests = answer_digests(master, rebuild(notebook, master, False).cells)
                 answers |= {(master.name, cell): text for cell, text in digests.items()}
         return answers
+
+
+def _marks_for(now: Fingerprint, last: Result | None) -> list[Mark]:
+    """The last marks, if they were for the same work and the same checks."""
+    if last and replace(last.fingerprint, engine=now.engine) == now:
+        return last.marks or last.earlier
+    return []
 
 
 def _with_stored_grades(register: Register, students: list[str]) -> Iterator[tuple[str, Stored]]:

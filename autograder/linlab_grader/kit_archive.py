@@ -2,10 +2,12 @@
 
 import io
 import zipfile
+from importlib.metadata import distribution
 
 from linlab_grader.checks import VISIBLE_SEED, Exercise, record_all
 from linlab_grader.files import Files, read_files
 from linlab_grader.locations import package_folder
+from linlab_kit.marking.placement import Placed
 from linlab_kit.marking.plain import dumps
 from linlab_kit.visible import entry_name
 
@@ -13,7 +15,20 @@ from linlab_kit.visible import entry_name
 def kit_archive(lesson: str, exercises: list[Exercise]) -> bytes:
     kit = read_files(package_folder("linlab_kit"), ["__pycache__"])
     files = {f"linlab_kit/{name}": content for name, content in kit.items()}
-    return zipped(files | {entry_name(lesson): dumps(record_all(exercises, VISIBLE_SEED))})
+    sheets = record_all(exercises, VISIBLE_SEED)
+    cases = (case for sheet in sheets for group in sheet.groups for case in group.cases)
+    if any(isinstance(arg, Placed) for case in cases for arg in case.args):
+        files |= _with_licence("array_api_compat") | _with_licence("array_api_strict")
+    return zipped(files | {entry_name(lesson): dumps(sheets)})
+
+
+def _with_licence(package: str) -> Files:
+    """A package of plain Python, for a lesson that puts arrays on a device."""
+    files = read_files(package_folder(package), ["__pycache__", "tests"])
+    packed = [file for file in distribution(package).files or [] if file.name == "LICENSE"]
+    spare = package_folder("linlab_grader") / "licences" / f"{package}.txt"  # some wheels lack it
+    files["LICENSE"] = packed[0].read_binary() if packed else spare.read_bytes()
+    return {f"{package}/{name}": content for name, content in files.items()}
 
 
 def zipped(files: Files) -> bytes:

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from linlab_grader.checks import Exercise, load_exercises, record_all
+from linlab_grader.checks import Exercise, Race, load_exercises, record_all
 from linlab_grader.course import CHECKS, Course
 from linlab_grader.errors import CourseError
 from linlab_grader.files import Files, digest, read_files
@@ -30,6 +30,8 @@ class Plan:
     references: dict[str, Callable[..., Any]]
     cell_seconds: float
     fingerprint: Fingerprint
+    races: dict[str, Race] = field(default_factory=dict)  # by the cell that holds the speed marks
+    solution: Files = field(default_factory=dict)  # only with races, for each card's trial
 
     def sheets_in(self, master: Master) -> list[Sheet]:
         return [sheet for sheet in self.sheets if CHECK_PREFIX + sheet.name in master.cells]
@@ -47,6 +49,7 @@ def make_plan(course: Course, assignment: str, masters: list[Master], seed: str)
     exercises = exercises_of(course, assignment)
     sheets = record_all(exercises, seed)
     require_agreement(sheets, masters, assignment)
+    races = _races(exercises, masters)
     private = [CHECKS, ARCHIVE] if exercises else []
     ignore = [*course.directory.ignore, "*.ipynb", *private]
     files = read_files(course.source(assignment), ignore, links=True)
@@ -66,7 +69,29 @@ def make_plan(course: Course, assignment: str, masters: list[Master], seed: str)
         {exercise.name: exercise.reference for exercise in exercises},
         seconds,
         Fingerprint(checks=digest(described, settled), engine=digest({}, engine)),
+        races,
+        solution_of(course, assignment) if races else {},
     )
+
+
+def solution_of(course: Course, assignment: str) -> Files:
+    return {path.name: path.read_bytes() for path in course.source(assignment).glob("*.ipynb")}
+
+
+def _races(exercises: list[Exercise], masters: list[Master]) -> dict[str, Race]:
+    races = {exercise.race.cell: exercise.race for exercise in exercises if exercise.race}
+    tests = {name: cell for m in masters for name, cell in m.cells.items() if cell.is_test}
+    # Graded as an ordinary test, such a cell would give its points to anyone.
+    timed = {name for name, cell in tests.items() if exercises and "check_speed(" in cell.source}
+    for name in timed ^ set(races):
+        raise CourseError(f"{name} needs both a `check_speed` test cell and `speed` in {CHECKS}.")
+    for exercise in exercises:
+        if exercise.optional and exercise.race and tests[exercise.race.cell].points:
+            raise CourseError(
+                f"course.toml makes {exercise.name} optional. List {exercise.race.cell} with it, "
+                "and run `linlab release`."
+            )
+    return races
 
 
 def exercises_of(course: Course, assignment: str) -> list[Exercise]:

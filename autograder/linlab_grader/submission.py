@@ -1,6 +1,7 @@
 """Grade one submission: files in, marks and files out. It knows no folder and no gradebook."""
 
 import traceback
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
@@ -8,6 +9,7 @@ from typing import Any
 
 from linlab_grader.errors import GraderFault, Unreadable
 from linlab_grader.files import Files, overlay, read_files
+from linlab_grader.gpu.marks import speed_outputs, untimed_mark
 from linlab_grader.judge.lesson import Judge, Judgement
 from linlab_grader.judge.marks import judged_mark, judged_outputs, score_by_hand, score_of_test
 from linlab_grader.notebooks.answers import answer_digests
@@ -21,6 +23,7 @@ from linlab_grader.results import GRADED, PENDING, UNREADABLE, Mark, Result
 from linlab_grader.runner.cell_run import CellRun
 from linlab_grader.runner.execution import Execution, OutOfTime, Step
 from linlab_grader.runner.sandbox import Sandbox
+from linlab_kit.marking.sheet import Sheet
 
 
 def grade_submission(
@@ -33,6 +36,19 @@ def grade_submission(
         return Result(UNREADABLE, notes=[str(cause)]), {}
     except Exception as error:
         return fault(error), {}
+
+
+def executions(
+    plan: Plan, sandbox: Sandbox, files: Files
+) -> Iterator[tuple[list[Sheet], Execution]]:
+    """Each notebook of a lesson's submission, with its exercises, ready to run as it was graded."""
+    grading = _Grading(plan, sandbox, illustrations=False)
+    found = grading.unpack(files)
+    for master in plan.masters:
+        if master.name in found and (sheets := plan.sheets_in(master)):
+            names = [sheet.name for sheet in sheets]
+            _, steps = grading.rebuilt(master, found[master.name], names)
+            yield sheets, grading.execution(list(steps.values()), names)
 
 
 def fault(error: BaseException) -> Result:
@@ -51,19 +67,23 @@ class _Grading:
     result: Result = field(default_factory=lambda: Result(GRADED))
     workspace: Files = field(default_factory=dict)
 
-    def grade(self, files: Files) -> tuple[Result, Files]:
+    def unpack(self, files: Files) -> dict[str, Notebook]:
+        """Lay out the workspace, and give the notebook that was handed in for each master."""
         found = find_notebooks(files, self.plan.masters, self.result.notes)
         home = next(iter(found.values())).path.rpartition("/")[0]
         own = overlay(self.plan.defaults, _support_files(files, home))
         self.workspace = overlay(own, self.plan.support)
-        notebooks = {}
+        return {name: each.notebook for name, each in found.items()}
+
+    def grade(self, files: Files) -> tuple[Result, Files]:
+        found, notebooks = self.unpack(files), {}
         for master in self.plan.masters:
             if master.name in found:
-                notebooks[f"{master.name}.ipynb"] = self._notebook(
-                    master, found[master.name].notebook
-                )
+                notebooks[f"{master.name}.ipynb"] = self._notebook(master, found[master.name])
             else:
                 self._absent(master)
+        if any(mark.pending for mark in self.result.marks):
+            self.result.status = PENDING
         return self.result, overlay(self.workspace, notebooks)
 
     def _absent(self, master: Master) -> None:
@@ -73,8 +93,9 @@ class _Grading:
             if cell.points is not None
         ]
 
-    def _notebook(self, master: Master, notebook: Notebook) -> bytes:
-        exercises = [sheet.name for sheet in self.plan.sheets_in(master)]
+    def rebuilt(
+        self, master: Master, notebook: Notebook, exercises: list[str]
+    ) -> tuple[list[Placed], dict[Placed, Step]]:
         rebuilt = rebuild(notebook, master, is_lesson=bool(exercises))
         self.result.notes += rebuilt.notes
         steps = {
@@ -82,6 +103,11 @@ class _Grading:
             for placed in rebuilt.cells
             if self._is_run(placed, exercises)
         }
+        return rebuilt.cells, steps
+
+    def _notebook(self, master: Master, notebook: Notebook) -> bytes:
+        exercises = [sheet.name for sheet in self.plan.sheets_in(master)]
+        cells, steps = self.rebuilt(master, notebook, exercises)
         judgements = self._run(master, list(steps.values()), exercises)
         runs = {placed: step.run or _never_ran() for placed, step in steps.items()}
         outputs = {placed: run.outputs for placed, run in runs.items()}
@@ -90,22 +116,29 @@ class _Grading:
             for p, step in steps.items()
             if step.stops
         ]
-        self._mark_cells(master, rebuilt.cells, runs, judgements, outputs)
-        return graded_notebook(master, rebuilt.cells, outputs)
+        self._mark_cells(master, cells, runs, judgements, outputs)
+        return graded_notebook(master, cells, outputs)
 
     def _is_run(self, placed: Placed, exercises: list[str]) -> bool:
         if placed.cell.kind != "code":
             return False
         if not (exercises and placed.tracked and placed.tracked.locked):
             return True
-        is_check = placed.tracked.grade_id in [CHECK_PREFIX + name for name in exercises]
+        is_check = placed.tracked.grade_id in [
+            *(CHECK_PREFIX + name for name in exercises),
+            *self.plan.races,
+        ]
         skipped = ILLUSTRATION in placed.cell.tags and not self.illustrations
         return not is_check and (placed.tracked.is_test or not skipped)
 
-    def _run(self, master: Master, steps: list[Step], exercises: list[str]) -> dict[str, Judgement]:
+    def execution(self, steps: list[Step], exercises: list[str]) -> Execution:
         limits = self.sandbox.settings.limits
         seconds = limits.statement_seconds if exercises else self.plan.cell_seconds
-        with Execution(self.sandbox, self.workspace, steps, exercises, seconds) as execution:
+        return Execution(self.sandbox, self.workspace, steps, exercises, seconds)
+
+    def _run(self, master: Master, steps: list[Step], exercises: list[str]) -> dict[str, Judgement]:
+        limits = self.sandbox.settings.limits
+        with self.execution(steps, exercises) as execution:
             if exercises:
                 judge = Judge(execution, self.plan.references, limits.exercise_seconds)
                 return judge.judge(self.plan.sheets_in(master))
@@ -138,6 +171,9 @@ class _Grading:
                     master.name, name, judgements[exercise], runs.get(by_name[exercise])
                 )
                 outputs[placed] = judged_outputs(mark)
+            elif race := self.plan.races.get(name):
+                mark = untimed_mark(master.name, race, tracked.points, judgements[race.name])
+                outputs[placed] = speed_outputs(mark)
             else:
                 score, message = (
                     score_of_test(runs[placed], tracked.points)

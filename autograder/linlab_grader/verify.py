@@ -5,8 +5,11 @@ from collections.abc import Iterator
 
 from linlab_grader.checks import VISIBLE_SEED, Exercise
 from linlab_grader.course import Course
+from linlab_grader.errors import GraderFault
 from linlab_grader.files import Files
-from linlab_grader.plan import Plan, exercises_of, make_plan
+from linlab_grader.gpu.marks import NOT_MARKED
+from linlab_grader.gpu.pool import card_pool
+from linlab_grader.plan import Plan, exercises_of, make_plan, solution_of
 from linlab_grader.release import build
 from linlab_grader.results import Result
 from linlab_grader.runner.sandbox import Sandbox
@@ -23,6 +26,7 @@ def verify(course: Course, assignment: str, sandbox: Sandbox) -> list[str]:
     solved = grade_submission(plan, sandbox, solution_of(course, assignment), illustrations=True)
     faults = [*solution_faults(plan, *solved)]
     faults += _blank_faults(grade_submission(plan, sandbox, built.files)[0])
+    faults += _speed_faults(course, plan, sandbox.mechanism)
     for exercise in exercises_of(course, assignment):
         for cases, each in (("hidden", seed), ("visible", VISIBLE_SEED)):
             sheet = exercise.record(each)
@@ -30,8 +34,18 @@ def verify(course: Course, assignment: str, sandbox: Sandbox) -> list[str]:
     return faults
 
 
-def solution_of(course: Course, assignment: str) -> Files:
-    return {path.name: path.read_bytes() for path in course.source(assignment).glob("*.ipynb")}
+def _speed_faults(course: Course, plan: Plan, mechanism: str) -> Iterator[str]:
+    """Only where there is a card."""
+    with card_pool(plan, course.settings, course.private_paths(), [mechanism]) as cards:
+        names = [race.name for race in plan.races.values()]
+        try:
+            timings = cards.time(plan.solution, names) if cards else {}
+        except GraderFault as fault:
+            yield f"nothing could be timed: {fault}"
+        else:
+            yield from (
+                f"{n} loses speed marks: {t.message}" for n, t in timings.items() if t.share != 1
+            )
 
 
 def solution_faults(plan: Plan, result: Result, graded: Files) -> Iterator[str]:
@@ -50,7 +64,7 @@ def _errors_in(graded: Files) -> Iterator[str]:
     for content in (content for name, content in graded.items() if name.endswith(".ipynb")):
         for cell in json.loads(content)["cells"]:
             for output in cell.get("outputs", []):
-                if output.get("ename") not in (None, "CheckFailed"):
+                if output.get("ename") not in (None, "CheckFailed", NOT_MARKED):
                     yield f"cell {cell['id']} raises {output['ename']}: {output['evalue']}"
 
 
@@ -58,7 +72,9 @@ def _blank_faults(result: Result) -> Iterator[str]:
     if not result.has_marks:
         yield f"the blank notebook was not graded: {'; '.join(result.notes)}"
     yield from (
-        f"blank work earns marks on {earned.name}" for earned in result.marks if earned.score
+        f"blank work earns marks on {earned.name}"
+        for earned in result.marks
+        if earned.score or earned.pending
     )
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from linlab_kernel.channel import Channel
 from linlab_kit.marking.calling import call
 from linlab_kit.marking.inspection import Facts, facts_about, is_stub
+from linlab_kit.marking.placement import Visit
 from linlab_kit.marking.plain import snapshot
 
 
@@ -30,6 +31,10 @@ class Answers:
 
     def restore(self) -> None:
         self._namespace.update(self._functions)
+
+    def __getitem__(self, name: str) -> Callable[..., Any]:
+        self.restore()
+        return self._functions[name]
 
     def facts(self) -> dict[str, Facts]:
         self.restore()
@@ -66,10 +71,12 @@ class Answers:
 
 def _stand_in(channel: Channel, name: str) -> Callable[..., Any]:
     def ask_the_judge(*args: Any, **kwargs: Any) -> Any:
+        if visit := Visit.current:
+            args, kwargs = visit.fetch(args), {k: visit.fetch(v) for k, v in kwargs.items()}
         channel.send("ask", name, snapshot(args), {k: snapshot(v) for k, v in kwargs.items()})
         answered, value = channel.receive()
         if not answered:
             raise ValueError(f"{name} was called with arguments that it does not take")
-        return value
+        return visit.put(value) if visit else value
 
     return ask_the_judge

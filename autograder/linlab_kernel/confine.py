@@ -9,6 +9,7 @@ import tempfile
 from dataclasses import dataclass
 from typing import Any
 
+from linlab_kernel.requests import CardAccess
 from linlab_kit.marking.plain import record
 
 MAX_OPEN_FILES = 256
@@ -25,6 +26,7 @@ class Confinement:
     memory_bytes: int
     file_bytes: int
     cpu_seconds: float
+    card: CardAccess | None = None
 
 
 def confine(confinement: Confinement) -> None:
@@ -36,7 +38,8 @@ def confine(confinement: Confinement) -> None:
     from linlab_kernel import landlock, linux, seccomp
 
     _use_unnamed_semaphores()
-    seccomp.program()
+    card = confinement.card
+    rules = seccomp.program(with_card=bool(card))
     linux.drop_privileges()
     signals_are_scoped = True  # bubblewrap's own process numbers do that
     if confinement.mechanism == "landlock":
@@ -45,9 +48,12 @@ def confine(confinement: Confinement) -> None:
             [*confinement.readable, "/proc/self"],
             [confinement.scratch, os.devnull],
         )
+        if card:  # the driver names its threads by writing to task/N/comm, and stops if it cannot
+            readable += card.driver_facts
+            writable += [*card.devices, "/proc/self/task"]
         landlock.restrict(readable, confinement.listable, writable, version)
         signals_are_scoped = version >= landlock.FIRST_ABI_WITH_SCOPES
-    seccomp.restrict(signals_are_scoped)
+    seccomp.restrict(rules, signals_are_scoped)
 
 
 def _move_in(scratch: str) -> None:
@@ -61,11 +67,13 @@ def _move_in(scratch: str) -> None:
 
 def _limit(confinement: Confinement) -> None:
     # RLIMIT_DATA, unlike RLIMIT_AS, does not count the libraries that a process maps.
+    # CUDA maps far more than it uses, so with a card only the grader's watch caps memory.
+    memory = [] if confinement.card else [(resource.RLIMIT_DATA, confinement.memory_bytes)]
     for kind, most in (
-        (resource.RLIMIT_DATA, confinement.memory_bytes),
+        *memory,
         (resource.RLIMIT_FSIZE, confinement.file_bytes),
         (resource.RLIMIT_CPU, math.ceil(confinement.cpu_seconds)),
-        (resource.RLIMIT_NOFILE, MAX_OPEN_FILES),
+        (resource.RLIMIT_NOFILE, MAX_OPEN_FILES * (4 if confinement.card else 1)),
         (resource.RLIMIT_CORE, 0),
     ):
         ceiling = resource.getrlimit(kind)[1]

@@ -5,6 +5,19 @@ from typing import Any
 
 from linlab_kit.marking.plain import record
 
+KERNEL_CACHE = ".compiled"  # in a GPU kernel's working folder
+
+
+@record
+@dataclass(frozen=True)
+class CardAccess:
+    """What a GPU kernel gets beyond any other."""
+
+    library: str
+    environment: dict[str, str]
+    devices: list[str]
+    driver_facts: list[str]  # under /proc
+
 
 @record
 @dataclass(frozen=True)
@@ -35,3 +48,13 @@ class Call:
     name: str
     groups: list[tuple[bool, list[tuple[Any, ...]]]]  # whether to look for loops; the arguments
     stand_ins: list[str]
+
+
+@record
+@dataclass(frozen=True)
+class Lap:
+    """One timed call, on inputs that the kernel makes from their description and the seed."""
+
+    name: str
+    args: tuple[Any, ...]
+    seed: int

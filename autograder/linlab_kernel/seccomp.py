@@ -41,7 +41,7 @@ _PRETENDED = """
     listxattr llistxattr flistxattr
 """
 # Denied like all the rest, but with an error that says so.
-_REFUSED = "socket connect bind setsid setpgid symlink symlinkat ptrace"
+_REFUSED = "setsid setpgid symlink symlinkat ptrace"
 _SIGNALS = ("kill", "tgkill", "tkill")
 
 _CLONE_ESCAPES = 0x7E020000 | 0x8000  # every new namespace, and CLONE_PARENT
@@ -49,6 +49,14 @@ _PR_SET_NAME, _PR_GET_NAME, _PR_SET_SECCOMP, _MODE_FILTER = 15, 16, 22, 2
 # F_SETOWN and its kin are left out: they send signals to other processes.
 _FCNTLS = "F_DUPFD F_DUPFD_CLOEXEC F_GETFD F_SETFD F_GETFL F_SETFL F_GETLK F_SETLK F_SETLKW"
 _IOCTLS = "FIOCLEX FIONCLEX FIONBIO FIONREAD TCGETS TIOCGWINSZ"
+
+# CUDA does not start without a memfd and a local socket that listens. It can accept nothing.
+_FOR_CUDA = """
+    memfd_create bind listen setsockopt mlock munlock mbind set_mempolicy
+    timerfd_create timerfd_settime timerfd_gettime
+"""
+_NVIDIA_IOCTL_TYPE, _LAST_UVM_IOCTL, _UVM_START_AND_END = ord("F"), 0x7FF, (0x30000001, 0x30000002)
+_ADD_AND_GET_SEALS = 1033, 1034  # not every build of Python has names for these
 
 
 def _conditions() -> Iterator[tuple[str, Arg]]:
@@ -69,9 +77,25 @@ def _conditions() -> Iterator[tuple[str, Arg]]:
         yield "ioctl", Arg(1, EQ, getattr(termios, name))
 
 
+def _allow_cuda(rules: pyseccomp.SyscallFilter) -> None:
+    for name in _FOR_CUDA.split():
+        rules.add_rule(ALLOW, name)
+    local, packets = Arg(0, EQ, socket.AF_UNIX), Arg(1, MASKED_EQ, 0xF, socket.SOCK_SEQPACKET)
+    rules.add_rule(ALLOW, "socket", local, packets)
+    rules.add_rule(ERRNO(errno.ENOENT), "connect")  # what CUDA expects where no MPS server runs
+    for request in (
+        Arg(1, MASKED_EQ, 0xFF00, _NVIDIA_IOCTL_TYPE << 8),
+        Arg(1, MASKED_EQ, 0xFFFFFFFF ^ _LAST_UVM_IOCTL, 0),
+        *(Arg(1, EQ, number) for number in _UVM_START_AND_END),
+    ):
+        rules.add_rule(ALLOW, "ioctl", request)
+    for command in _ADD_AND_GET_SEALS:
+        rules.add_rule(ALLOW, "fcntl", Arg(1, EQ, command))
+
+
 @cache
-def program() -> bytes:
-    """The filter, compiled once in the warm parent."""
+def program(*, with_card: bool) -> bytes:
+    """The filter. That for kernels with no card is compiled once, in the warm parent."""
     # ENOSYS makes the C library fall back from calls such as clone3 to ones that can be filtered.
     rules = pyseccomp.SyscallFilter(ERRNO(errno.ENOSYS))
     for name in [*_ALLOWED.split(), *_SIGNALS]:
@@ -79,7 +103,10 @@ def program() -> bytes:
             rules.add_rule(ALLOW, name)
     for name, condition in _conditions():
         rules.add_rule(ALLOW, name, condition)
-    for names, code in ((_PRETENDED, 0), (_REFUSED, errno.EPERM)):
+    if with_card:
+        _allow_cuda(rules)
+    refused = _REFUSED if with_card else f"{_REFUSED} socket connect bind"
+    for names, code in ((_PRETENDED, 0), (refused, errno.EPERM)):
         for name in names.split():
             rules.add_rule(ERRNO(code), name)
     with tempfile.TemporaryFile() as file:
@@ -88,11 +115,11 @@ def program() -> bytes:
         return file.read()
 
 
-def restrict(signals_are_scoped: bool) -> None:
+def restrict(rules: bytes, signals_are_scoped: bool) -> None:
     if not signals_are_scoped:
         _signal_only_self()
-    code = ctypes.create_string_buffer(program())
-    header = struct.pack("HP", len(program()) // 8, ctypes.addressof(code))
+    code = ctypes.create_string_buffer(rules)
+    header = struct.pack("HP", len(rules) // 8, ctypes.addressof(code))
     libc_call("prctl", _PR_SET_SECCOMP, _MODE_FILTER, header, 0, 0)
 
 

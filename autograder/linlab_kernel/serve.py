@@ -13,10 +13,11 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from linlab_kernel.answers import Answers
+from linlab_kernel.card import open_card, run_lap
 from linlab_kernel.cells import CellRunner, left_work_running
 from linlab_kernel.channel import Channel
 from linlab_kernel.confine import confine
-from linlab_kernel.requests import Call, Inspect, RunCell
+from linlab_kernel.requests import Call, CardAccess, Inspect, Lap, RunCell
 from linlab_kernel.shell import Shell, outputs
 from linlab_kit import checking
 from linlab_kit.marking.imports import is_offered
@@ -63,7 +64,7 @@ def serve(shell: Shell, link: socket.socket) -> NoReturn:
         try:
             confinement, begin = channel.receive()
             confine(confinement)
-            _prepare(in_lesson=bool(begin.exercises))
+            _prepare(bool(begin.exercises), confinement.card)
         except Exception as error:
             channel.send("fault", traceback.format_exception_only(error)[-1].strip())
             raise
@@ -73,7 +74,9 @@ def serve(shell: Shell, link: socket.socket) -> NoReturn:
         os._exit(0)
 
 
-def _prepare(in_lesson: bool) -> None:
+def _prepare(in_lesson: bool, card: CardAccess | None) -> None:
+    if card:  # first, so that no file of a student's is imported in place of the card's library
+        open_card(card)
     np.random.seed()  # a fork would repeat its parent's numbers
     site_packages = sysconfig.get_path("purelib")
     sys.path.insert(sys.path.index(site_packages) if site_packages in sys.path else 0, "")
@@ -81,6 +84,7 @@ def _prepare(in_lesson: bool) -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)
     if in_lesson:
         checking.session.judged = True
+    if in_lesson and not card:  # CuPy imports packages of its own as it goes
         sys.meta_path.insert(0, _OnlyOfferedPackages())
 
 
@@ -97,3 +101,5 @@ def _answer_requests(shell: Shell, channel: Channel, answers: Answers) -> None:
                 answers.serve(channel, name, groups, stand_ins)
                 plt.close("all")
                 channel.send("done", left_work_running())
+            case (Lap(name, args, seed),):
+                channel.send("lap", run_lap(answers[name], args, seed))

@@ -65,7 +65,7 @@ def _warm_up(shell: Shell) -> None:
     lessons = pkgutil.iter_modules(figures.__path__, f"{figures.__name__}.")
     _load([module.name for module in lessons])
     with suppress(Exception):  # a kernel meets the same error, and reports it
-        importlib.import_module("linlab_kernel.seccomp").program()
+        importlib.import_module("linlab_kernel.seccomp").program(with_card=False)
 
 
 def _load(modules: list[str]) -> None:

@@ -1,13 +1,14 @@
 import platform
-import shutil
-import subprocess
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 
+from linlab_grader.gpu import cards
+from linlab_grader.gpu.sandbox import CardSandbox
 from linlab_grader.runner.probe import probe
 from linlab_grader.runner.sandbox import CannotConfine, Sandbox
-from linlab_grader.settings import MECHANISMS, read_settings
+from linlab_grader.settings import MECHANISMS, Settings, read_settings
 from linlab_grader.terminal import console
 
 
@@ -21,7 +22,8 @@ def run(args: Namespace) -> int:
     with Sandbox(read_settings(Path.cwd())) as sandbox:
         working = [mechanism for mechanism in MECHANISMS if _works(sandbox, mechanism)]
         usable = [mechanism for mechanism in working if mechanism in sandbox.settings.mechanisms]
-    console.print(f"GPU: {_cards()}")
+    for line in _cards(sandbox.settings):
+        console.print(f"GPU: {line}")
     console.print(f"`linlab grade` will use {usable[0]}." if usable else CannotConfine.ADVICE)
     return 0 if usable else 1
 
@@ -39,8 +41,17 @@ def _works(sandbox: Sandbox, mechanism: str) -> bool:
     return all(promises.values())
 
 
-def _cards() -> str:
-    if not shutil.which("nvidia-smi"):
-        return "none found"
-    listing = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True, check=False)
-    return listing.stdout.strip() if listing.returncode == 0 else "none found"
+def _cards(settings: Settings) -> Iterator[str]:
+    """Each is tried with a matrix product in a confined kernel."""
+    try:
+        found = cards.find_cards()
+    except cards.NoCard as why:
+        yield f"none found, so speed marks stay pending ({why})"
+        return
+    for card in found:
+        with CardSandbox(settings, card) as sandbox:
+            try:
+                sandbox.open([], settings.mechanisms)
+                yield f"✓ {card.name}, under {sandbox.mechanism}"
+            except CannotConfine as error:
+                yield f"✗ {card.name}: {'; '.join(error.reasons)}"

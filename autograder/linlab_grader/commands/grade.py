@@ -6,6 +6,7 @@ from pathlib import Path
 
 from linlab_grader.commands import positive
 from linlab_grader.errors import CourseError
+from linlab_grader.results import PENDING
 from linlab_grader.runner.sandbox import UNCONFINED, Sandbox
 from linlab_grader.settings import read_settings
 
@@ -30,9 +31,11 @@ def run(args: Namespace) -> int:
         )
         # nbgrader is slow to import, so the runner warms up meanwhile.
         from linlab_grader.course import Course
+        from linlab_grader.gpu.pool import card_pool
         from linlab_grader.grading import LocalRunner, Runner, plan_for, usable_cores
         from linlab_grader.lock import locked
         from linlab_grader.progress import grade_class
+        from linlab_grader.store import Store
 
         course = Course.at(Path.cwd())
         (assignment,) = course.assignments(args.assignment)
@@ -43,9 +46,16 @@ def run(args: Namespace) -> int:
             sandbox.settings = course.settings
             mechanisms = [UNCONFINED] if args.no_sandbox else course.settings.mechanisms
             sandbox.open(course.private_paths(), mechanisms)
-            runner = LocalRunner(plan, sandbox, args.jobs or usable_cores())
+            cards = card_pool(plan, course.settings, course.private_paths(), mechanisms)
+            jobs = args.jobs or usable_cores()
+            runner = LocalRunner(plan, sandbox, jobs, stack.enter_context(cards))
         else:
             from linlab_grader.cluster import cluster_runner
 
             runner = stack.enter_context(cluster_runner(args.scheduler, course, plan, args.jobs))
-        return grade_class(course, plan, runner, args.force, args.json, started)
+        status = grade_class(course, plan, runner, args.force, args.json, started)
+        # With a card at hand, a mark is left pending only where the grader failed.
+        results = map(
+            Store(course, assignment).result, course.students(assignment) if runner.timer else []
+        )
+        return status or int(any(result and result.status == PENDING for result in results))

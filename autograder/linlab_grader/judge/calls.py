@@ -9,6 +9,7 @@ from linlab_grader.runner.watch import Stopped
 from linlab_kernel.requests import Call, Inspect
 from linlab_kit.marking.calling import ERRORS, Outcome
 from linlab_kit.marking.inspection import Facts
+from linlab_kit.marking.placement import FAULTS
 from linlab_kit.marking.plain import snapshot
 from linlab_kit.marking.sheet import Sheet
 from linlab_kit.marking.slips import SLIPS
@@ -49,7 +50,7 @@ def call_answer(
             case ("ask", str(name), tuple(args), dict(kwargs)) if name in stand_ins:
                 kernel.send(*answer_from(stand_ins[name], args, kwargs, kernel.watch))
             case ("outcomes", list(group)) if len(outcomes) < len(groups):
-                outcomes.append([_outcome(outcome) for outcome in group])
+                outcomes.append([checked_outcome(outcome) for outcome in group])
             case ("spoiled", "memory"):
                 raise Stopped("memory")
             case ("done", bool(busy)) if [*map(len, outcomes)] == [len(g[1]) for g in groups]:
@@ -59,7 +60,7 @@ def call_answer(
                 raise Stopped("crash")
 
 
-def _outcome(outcome: Any) -> Outcome:
+def checked_outcome(outcome: Any) -> Outcome:
     """Nothing that a student can word is kept, for it could carry a hidden case to the feedback."""
     match outcome:
         case Outcome(
@@ -73,5 +74,7 @@ def _outcome(outcome: Any) -> Outcome:
                 looped,
                 [snapshot(rerun) for rerun in again],
                 next((slip for slip in SLIPS if slip == str(outcome.slip)), ""),
+                reads=outcome.reads if type(outcome.reads) is int else 0,
+                strayed=next((fault for fault in FAULTS if fault == str(outcome.strayed)), ""),
             )
     raise Stopped("crash")

@@ -18,6 +18,7 @@ import platformdirs
 
 from linlab_grader.errors import GraderFault
 from linlab_grader.runner.view import View, import_path
+from linlab_kernel.requests import CardAccess
 
 _START = (
     "import sys; role, handle, *sys.path = sys.argv[1:]; del sys.argv[1:];"
@@ -45,8 +46,9 @@ class Process:
 class WarmParent:
     """Starts loading at once, so that it is ready by the time that the grader is."""
 
-    def __init__(self) -> None:
+    def __init__(self, patience: float | None = None) -> None:
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self._control.settimeout(patience)
         self._lock = threading.Lock()
         with theirs:
             self._process = _spawn([], "warm", theirs, _font_cache())
@@ -60,6 +62,7 @@ class WarmParent:
                 socket.send_fds(self._control, [b"fork"], [link.fileno()])
                 pid = int(self._control.recv(32))
         except (OSError, ValueError) as error:
+            self._control.close()  # or a late reply would be taken for the next one
             raise GraderFault(f"the runner stopped. {self._process.last_words()}") from error
         return Process(pid, lambda: self._tell(f"reap {pid}"), self._process.last_words)
 
@@ -72,13 +75,18 @@ class WarmParent:
             self._control.send(request.encode())
 
 
-def spawn_under_bubblewrap(link: socket.socket, view: View, scratch: Path) -> Process:
+def spawn_under_bubblewrap(
+    link: socket.socket, view: View, scratch: Path, card: CardAccess | None = None
+) -> Process:
     program = shutil.which("bwrap", path=f"{os.environ.get('PATH', '')}:{sys.prefix}/bin")
     if program is None:
         raise GraderFault("bwrap is not installed")
     fonts = shutil.copytree(_filled_font_cache(), scratch / "home" / ".matplotlib")
     command = [program, "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]
-    command += ["--dev", "/dev", "--remount-ro", "/dev", "--proc", "/proc", "--remount-ro", "/proc"]
+    command += ["--dev", "/dev", "--proc", "/proc"]
+    if card:  # the driver writes to its own part of /proc. bwrap still guards /proc/sys
+        command += [word for device in card.devices for word in ("--dev-bind", device, device)]
+    command += ["--remount-ro", "/dev", *([] if card else ["--remount-ro", "/proc"])]
     command += [*view.for_bubblewrap(), "--bind", str(scratch), str(scratch)]
     command += ["--setenv", "HOME", str(scratch / "home"), "--remount-ro", "/", "--"]
     return _spawn(command, "single", link, fonts)

@@ -16,6 +16,7 @@ from linlab_grader.runner.view import view_without
 from linlab_grader.runner.watch import MB
 from linlab_grader.settings import Settings
 from linlab_kernel.confine import Confinement
+from linlab_kernel.requests import CardAccess
 
 UNCONFINED = "none"
 # Safe to load before a fork: they start no thread and open no device.
@@ -30,6 +31,7 @@ _PRELOADABLE = {
     "pytest",
 }
 _PRELOADABLE |= {"scipy", "seaborn", "sklearn", "statsmodels", "sympy", "unittest"}
+_PRELOADABLE |= {"array_api_compat", "array_api_strict"}
 
 
 class CannotConfine(CourseError):
@@ -48,13 +50,14 @@ class CannotConfine(CourseError):
 class Sandbox:
     """Make one early, since its warm parent loads in the background. Then `open` it."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, patience: float | None = None) -> None:
         self.settings = settings
+        self.card: CardAccess | None = None
         self.mechanism = UNCONFINED
         self.landlock_abi = 0
         self._paths: tuple[list[str], list[str]] = ([], [])
         self.folder = Path(tempfile.mkdtemp(prefix="linlab-")).resolve()
-        self._warm = launch.WarmParent() if sys.platform == "linux" else None
+        self._warm = launch.WarmParent(patience) if sys.platform == "linux" else None
 
     def __enter__(self) -> Self:
         return self
@@ -88,6 +91,8 @@ class Sandbox:
 
     def preload(self, modules: Iterable[str]) -> None:
         wanted = [module for module in modules if module.partition(".")[0] in _PRELOADABLE]
+        if "array_api_compat" in wanted:  # or each kernel would import this at its first call
+            wanted.append("array_api_compat.numpy")
         if self._warm and wanted:
             self._warm.load(wanted)
 
@@ -105,6 +110,7 @@ class Sandbox:
             memory_bytes=int(limits.memory_mb * MB),
             file_bytes=int(limits.scratch_mb * MB),
             cpu_seconds=limits.notebook_seconds + 60,  # in case the grader is no longer watching
+            card=self.card,
         )
         return Kernel(lambda link: self._launch(link, scratch), confinement, exercises, limits)
 
@@ -117,5 +123,5 @@ class Sandbox:
 
     def _launch(self, link: socket.socket, scratch: Path) -> launch.Process:
         if self.mechanism == "bubblewrap":
-            return launch.spawn_under_bubblewrap(link, self._view, scratch)
+            return launch.spawn_under_bubblewrap(link, self._view, scratch, self.card)
         return self._warm.fork(link) if self._warm else launch.spawn_unconfined(link)

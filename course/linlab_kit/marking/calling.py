@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable
 from contextlib import nullcontext, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field, replace
+from functools import wraps
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ import numpy as np
 from linlab_kit.marking.arguments import Rng, build
 from linlab_kit.marking.inspection import namespace_of
 from linlab_kit.marking.loops import StepCounter
+from linlab_kit.marking.placement import Placed, Visit
 from linlab_kit.marking.plain import identical, record, snapshot
 from linlab_kit.marking.slips import slip_in
 
@@ -38,6 +40,8 @@ class Outcome:
     # Only `check` shows these two. On hidden cases they could spell out the inputs.
     error_text: str = ""
     printed: str = ""
+    reads: int = 0  # numbers that it brought back from a device
+    strayed: str = ""  # what its result failed to keep: a key of `placement.FAULTS`
 
 
 class _Printed(io.StringIO):
@@ -47,11 +51,36 @@ class _Printed(io.StringIO):
 
 
 def call(function: Callable[..., Any], args: tuple[Any, ...], no_loops: bool = False) -> Outcome:
+    if visit := Visit.for_(args):
+        return _call_placed(function, args, no_loops, visit)
     outcome = _call_once(function, args, no_loops)
     if outcome.error or not any(isinstance(arg, Rng) for arg in args):
         return outcome
     reseeded = tuple(Rng(arg.seed + 1) if isinstance(arg, Rng) else arg for arg in args)
     return replace(outcome, reruns=[_call_once(function, a, False).value for a in (args, reseeded)])
+
+
+def _call_placed(
+    function: Callable[..., Any], args: tuple[Any, ...], no_loops: bool, visit: Visit
+) -> Outcome:
+    given, strayed = list[Any](), list[str]()
+
+    @wraps(function)
+    def on_the_device(*built: Any) -> Any:
+        given.extend(visit.arrive(built))
+        with visit.watching():
+            returned = function(*given)
+        strayed.append(visit.strayed(returned))
+        return visit.fetch(returned)
+
+    outcome = _call_once(on_the_device, args, no_loops)
+    changed = [
+        position
+        for position, (before, after) in enumerate(zip(args, given, strict=False))
+        if position in outcome.changed
+        or (isinstance(before, Placed) and not identical(before.values, visit.fetch(after)))
+    ]
+    return replace(outcome, changed=changed, reads=visit.reads, strayed="".join(strayed))
 
 
 def _call_once(function: Callable[..., Any], args: tuple[Any, ...], no_loops: bool) -> Outcome:

@@ -16,6 +16,7 @@ class Case:
     atol: float
     rule: str  # a name in `rules.RULES`
     mistaken: dict[str, Any]  # what each known mistake returns; absent where it raises
+    reads: int = 0  # how many numbers may come back from a device to the host
 
 
 @record

@@ -9,7 +9,48 @@ class Slip:
     hint: str
 
 
-SLIPS = {
+_STRICT = "'Array' object has no attribute "
+# These come from array-api-strict. They are first, since their signs are the more exact.
+_ON_A_DEVICE = {
+    "through-the-host": Slip(
+        (
+            *("device to a NumPy array", "extract host buffer"),
+            *(f"{_STRICT}'{name}'" for name in ("get", "cpu", "numpy", "tolist")),
+        ),
+        "That line needs the data on the host. NumPy's functions, arrays and numbers cannot work "
+        "with an array on a device. Use `xp` and plain Python numbers.",
+    ),
+    "wrong-device": Slip(
+        ("two different devices", "mismatched devices", "same device"),
+        "Arrays from two devices meet on that line. Give each new array the inputs' `device=`.",
+    ),
+    "wrong-dtype": Slip(
+        ("mismatched dtypes",),
+        "Arrays of two dtypes meet on that line. Give each new array the inputs' `dtype=`.",
+    ),
+    "host-array-mixed-in": Slip(
+        (
+            *("Expected Array or Python scalar", "must be array_api_strict arrays"),
+            "object has no attribute '_array'",
+        ),
+        "Something on that line is not an array of the inputs' library. Make it with `xp`, or "
+        "send it over with `xp.asarray` and `device=`.",
+    ),
+    "list-of-arrays": Slip(
+        ("Nested Arrays are not allowed",), "`xp.stack` joins a list of arrays into one."
+    ),
+    "not-in-the-standard": Slip(
+        (
+            *(_STRICT, "'Array' has no len()", "module 'array_api_strict"),
+            *("array iteration is not allowed", "Fancy indexing __setitem__"),
+            *("multi-axes index only specifies", "Integer index arrays are only allowed"),
+        ),
+        "That line uses something of NumPy's that the array API leaves out. The lesson's table "
+        "says what to write in its place.",
+    ),
+}
+
+SLIPS = _ON_A_DEVICE | {
     "if-on-array": Slip(
         ("truth value of an array",),
         "`if`, `and`, `max` and `min` want single numbers, and were given a whole array. "

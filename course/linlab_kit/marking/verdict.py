@@ -1,7 +1,7 @@
 """From the outcomes of an exercise's cases to its marks."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from linlab_kit.marking.calling import Outcome, call
 from linlab_kit.marking.compare import Problem, WrongForm
 from linlab_kit.marking.diagnosis import Trial, diagnose
 from linlab_kit.marking.inspection import Facts, facts_about
+from linlab_kit.marking.placement import FAULTS, THROUGH_THE_HOST, Placed, unplaced
 from linlab_kit.marking.plain import identical
 from linlab_kit.marking.rules import RULES
 from linlab_kit.marking.sheet import Case, Sheet
@@ -52,7 +53,7 @@ def mark(sheet: Sheet, outcomes: list[list[Outcome]], facts: Facts) -> Verdict:
     with np.errstate(all="ignore"):
         by_group = [
             [
-                Trial(group.name, case, outcome, _wrong_result(case, outcome))
+                Trial(group.name, _as_shown(case), outcome, _wrong_result(case, outcome))
                 for case, outcome in zip(group.cases, results, strict=True)
             ]
             for group, results in zip(sheet.groups, outcomes, strict=True)
@@ -68,6 +69,11 @@ def mark(sheet: Sheet, outcomes: list[list[Outcome]], facts: Facts) -> Verdict:
     return Verdict(sheet, passed)
 
 
+def _as_shown(case: Case) -> Case:
+    is_placed = any(isinstance(arg, Placed) for arg in case.args)
+    return replace(case, args=unplaced(case.args)) if is_placed else case
+
+
 def _wrong_result(case: Case, outcome: Outcome) -> Problem | None:
     if outcome.error:
         return _raised(outcome)
@@ -75,9 +81,15 @@ def _wrong_result(case: Case, outcome: Outcome) -> Problem | None:
         hint = "End it with `return`. Printing a value does not return it."
         return Problem("The function returns nothing.", hint, "nothing-returned")
     try:
-        return RULES[case.rule](outcome.value, case) or _wrong_randomness(outcome)
+        problem = RULES[case.rule](outcome.value, case)
     except WrongForm as wrong:
         return wrong.problem
+    return problem or _wrong_randomness(outcome) or _misplaced(case, outcome)
+
+
+def _misplaced(case: Case, outcome: Outcome) -> Problem | None:
+    fault = THROUGH_THE_HOST if outcome.reads > case.reads else outcome.strayed
+    return Problem(*FAULTS[fault], fault) if fault else None
 
 
 _ERROR_HINTS = {

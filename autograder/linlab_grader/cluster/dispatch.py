@@ -1,0 +1,105 @@
+"""Send each submission to one worker, and to another if that one is lost."""
+
+import threading
+import uuid
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from contextlib import nullcontext, suppress
+from functools import partial
+from typing import Any
+from urllib.parse import urlsplit
+
+from distributed import Client, Future, KilledWorker
+
+from linlab_grader.cluster import station
+from linlab_grader.cluster.roster import POLL_SECONDS, Roster
+from linlab_grader.errors import CourseError, GraderFault
+from linlab_grader.files import Files
+from linlab_grader.gpu.filling import Timer
+from linlab_grader.gpu.marks import Timing
+from linlab_grader.results import Result
+from linlab_grader.submission import fault
+from linlab_grader.terminal import console
+
+ATTEMPTS = 3
+CONNECT_SECONDS = 15.0
+_FETCH_SECONDS = 120
+_MIN_JOBS = 32  # so that workers which join later are used too
+
+
+def connect(address: str) -> Client:
+    """For a tls:// address, Dask takes the certificates from its own configuration."""
+    try:
+        parts = urlsplit(address if "://" in address else f"tcp://{address}")
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        raise CourseError(f"No Dask scheduler answers at {address}: {error}") from error
+    if parts.scheme == "tcp" and parts.hostname not in ("127.0.0.1", "::1", "localhost"):
+        warning = "Without tls://, anyone on this network can read the work and the hidden cases."
+        console.print(warning, style="yellow")
+    return client
+
+
+class _WorkerLost(Exception):
+    pass
+
+
+class ClusterRunner:
+    """Each task is pinned to a worker. Left to Dask, one could go to a worker that was refused."""
+
+    def __init__(self, client: Client, roster: Roster, jobs: int | None) -> None:
+        threads = sum(offer.threads for offer in roster.offers.values())
+        self.jobs = jobs or max(2 * threads, _MIN_JOBS)
+        self._client, self._roster = client, roster
+        self._one_retry = threading.Lock()
+
+    @property
+    def timer(self) -> Timer | None:
+        return self if any(offer.cards for offer in self._roster.offers.values()) else None
+
+    def grade(self, files: Files) -> tuple[Result, Files]:
+        try:
+            return self._run(partial(station.grade, self._roster.run, files), with_card=False)
+        except GraderFault as error:
+            return fault(error), {}
+
+    def time(self, files: Files, names: list[str]) -> dict[str, Timing]:
+        return self._run(partial(station.time, self._roster.run, files, names), with_card=True)
+
+    def _run(self, job: Callable[[], Any], with_card: bool) -> Any:
+        for attempt in range(ATTEMPTS):
+            # Retries take turns, so one that kills workers cannot take its neighbours down again.
+            with (
+                suppress(_WorkerLost),
+                self._one_retry if attempt else nullcontext(),
+                self._roster.place(with_card) as address,
+            ):
+                return self._run_on(address, job, with_card)
+        raise GraderFault(f"{ATTEMPTS} workers in turn died while they had it, so it was given up")
+
+    def _run_on(self, address: str, job: Callable[[], Any], with_card: bool) -> Any:
+        try:
+            future = self._client.submit(
+                job,
+                key=f"linlab-{uuid.uuid4().hex}",
+                workers=[address],
+                resources={station.GPU: 1} if with_card else None,
+            )
+            try:
+                self._wait(future, address)
+                return future.result(_FETCH_SECONDS)
+            finally:
+                future.release()
+        except (KilledWorker, CancelledError, TimeoutError) as error:
+            raise _WorkerLost from error
+        except (GraderFault, _WorkerLost):
+            raise
+        except Exception as error:
+            raise GraderFault(f"worker {address} failed: {error!r}") from error
+
+    def _wait(self, future: Future, address: str) -> None:
+        while not future.done():
+            if address not in self._roster.offers:
+                raise _WorkerLost
+            with suppress(TimeoutError):
+                future.exception(POLL_SECONDS)

@@ -1,0 +1,132 @@
+"""Which workers may be used, and how busy each is. Workers may come and go throughout a run."""
+
+import importlib.util
+import threading
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, Self
+
+import cloudpickle
+from distributed import Client
+
+from linlab_grader.cluster import station
+from linlab_grader.cluster.station import Offer, Orders
+from linlab_grader.course import Course
+from linlab_grader.errors import CourseError, GraderFault
+from linlab_grader.plan import Plan, code_digest
+from linlab_grader.terminal import console, printable
+
+PATIENCE_SECONDS = 60.0  # with no usable worker
+POLL_SECONDS = 0.5
+_QUEUED = 2  # for each thread or card, so that none idles while a result travels
+
+
+class Roster:
+    def __init__(self, client: Client, course: Course, plan: Plan) -> None:
+        self.run: str = client.id
+        self.offers: dict[str, Offer] = {}  # by address
+        self._client = client
+        packages = {module.partition(".")[0] for module in plan.imports()}
+        present = sorted(name for name in packages if name and importlib.util.find_spec(name))
+        orders = Orders(plan, course.settings, course.private_paths(), present)
+        self._orders = cloudpickle.dumps(orders)
+        self._refused: set[str] = set()
+        self._load = Counter[tuple[str, bool]]()
+        self._last_had = dict.fromkeys((False, True), time.monotonic())  # by need of a card
+        self._changed, self._closed = threading.Condition(), threading.Event()
+        self._keeper = threading.Thread(target=self._keep, daemon=True)
+
+    def __enter__(self) -> Self:
+        self._refresh()
+        if self._refused and not self.offers:
+            raise CourseError("Every worker was refused, so nothing was graded.")
+        if not self.offers:
+            console.print("Waiting for a worker to join the cluster.")
+        self._keeper.start()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._closed.set()
+        self._keeper.join()
+        with suppress(Exception):  # if the scheduler has gone, the next run clears up
+            self._ask(station.close_station, list(self.offers), self.run)
+        self._publish({})  # so that no thread goes on waiting
+
+    @contextmanager
+    def place(self, with_card: bool) -> Iterator[str]:
+        """The address of the least busy worker that can do the job, once one has room."""
+        with self._changed:
+            while not (address := self._least_busy(with_card)):
+                self._changed.wait(POLL_SECONDS)
+            self._load[address, with_card] += 1
+        try:
+            yield address
+        finally:
+            with self._changed:
+                self._load[address, with_card] -= 1
+                self._changed.notify_all()
+
+    def _least_busy(self, with_card: bool) -> str | None:
+        sizes = {a: offer.cards if with_card else offer.threads for a, offer in self.offers.items()}
+        loads = {a: self._load[a, with_card] / size for a, size in sizes.items() if size}
+        waited = time.monotonic() - self._last_had[with_card]
+        if self._closed.is_set() or (not loads and waited > PATIENCE_SECONDS):
+            if with_card:
+                raise GraderFault("no worker with a GPU is left")
+            raise CourseError(
+                f"The cluster has had no usable worker for {PATIENCE_SECONDS:g} s. "
+                "Start some, and grade again: what was stored is kept."
+            )
+        address = min(loads, key=loads.__getitem__, default=None)
+        return address if address and loads[address] < _QUEUED else None
+
+    def _keep(self) -> None:
+        while not self._closed.wait(POLL_SECONDS):
+            try:
+                self._refresh()
+            except Exception:  # the scheduler has gone, and its workers are out of reach
+                self._publish({})
+
+    def _refresh(self) -> None:
+        present = set(self._client.nthreads())
+        self._publish({a: offer for a, offer in self.offers.items() if a in present})
+        if new := sorted(present - set(self.offers) - self._refused):
+            self._publish(self.offers | self._admit(new))
+
+    def _publish(self, offers: dict[str, Offer]) -> None:
+        with self._changed:
+            for offer in [*self.offers.values(), *offers.values()]:
+                self._last_had |= dict.fromkeys({False, bool(offer.cards)}, time.monotonic())
+            self.offers = offers
+            self._changed.notify_all()
+
+    def _admit(self, addresses: list[str]) -> dict[str, Offer]:
+        """The plan holds the hidden cases, and goes only to workers that would mark as we do."""
+        for address, version in self._ask(station.version, addresses).items():
+            if version != code_digest():
+                trouble = f" ({version!r})" if isinstance(version, BaseException) else ""
+                self._refuse(address, f"it does not have this version of linlab{trouble}")
+        live = self._client.run_on_scheduler(lambda dask_scheduler: list(dask_scheduler.clients))
+        alike = [address for address in addresses if address not in self._refused]
+        offers = self._ask(station.open_station, alike, self.run, live, self._orders)
+        for address, offer in offers.items():
+            if not isinstance(offer, Offer):
+                self._refuse(address, str(offer) or repr(offer))
+            elif offer.lacks_its_card:
+                _warn(f"Worker {address} claims a GPU and has none. Run `linlab doctor` there.")
+        return {address: offer for address, offer in offers.items() if isinstance(offer, Offer)}
+
+    def _ask(self, function: Any, addresses: list[str], *args: Any) -> dict[str, Any]:
+        if not addresses:
+            return {}
+        return dict(self._client.run(function, *args, workers=addresses, on_error="return"))
+
+    def _refuse(self, address: str, why: str) -> None:
+        self._refused.add(address)
+        _warn(f"Worker {address} is refused: {why}.")
+
+
+def _warn(text: str) -> None:
+    console.print(printable(text), style="yellow")

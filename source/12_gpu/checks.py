@@ -1,0 +1,394 @@
+"""How 12_gpu is marked."""
+
+import numpy as np
+from array_api_compat import array_namespace
+
+import linlab
+from linlab_grader import draws
+from linlab_grader.checks import Exercise, Folds, Inputs, Placed, Table, Targets
+
+# The lesson states the sizes that are timed, and the tiers.
+ROWS, POINTS, FEATURES = 200_000, 8000, 250
+TIERS = {10: 1, 50: 0.5}
+
+# In float64 they are tight enough to fail an answer that works in float32.
+TOLERANCES = {np.float64: {"rtol": 1e-9, "atol": 1e-9}, np.float32: {"rtol": 1e-3, "atol": 2e-3}}
+READS = 4  # numbers that may come back to the host: for each call, each cost, or each fit
+SHAPES = "one row, one column, square and wide"
+
+
+def case(args, dtype, on_device, reads):
+    """Arrays of floats are placed. Row numbers stay on the host, and Python numbers as they are."""
+    placed = [Placed(a.astype(dtype), on_device) if isinstance(a, np.ndarray) else a for a in args]
+    return Inputs(*placed, **TOLERANCES[dtype], reads=READS * reads(*args))
+
+
+def add_groups(exercise, points, everyday, edges, reads=lambda *args: 1):
+    """Every group runs on the device and in NumPy, so that no answer earns marks in one alone."""
+    for name, share, draw, dtypes in (
+        ("float64", 0.25, everyday, [np.float64]),
+        ("float32", 0.5, everyday, [np.float32]),
+        (SHAPES, 0.25, edges, [np.float64, np.float32]),
+    ):
+
+        @exercise.group(name, points * share)
+        def _(rng, draw=draw, dtypes=dtypes):
+            drawn = list(draw(rng))
+            for dtype in dtypes:
+                yield from (case(args, dtype, True, reads) for args in drawn)
+            yield case(drawn[0], dtypes[-1], False, reads)
+
+
+def add_device_mistakes(exercise, right):
+    """Those that every exercise shares. `right` is an answer that keeps to the standard."""
+
+    def on_the_host(argument):
+        is_placed = hasattr(argument, "device") and not isinstance(argument, np.ndarray)
+        return np.from_dlpack(argument) if is_placed else argument
+
+    def each_part(change, result):
+        return tuple(map(change, result)) if isinstance(result, tuple) else change(result)
+
+    @exercise.mistake(
+        "through-the-host",
+        "The numbers cross to the host, which on a GPU can take longer than the arithmetic. Work "
+        "with `xp` on the arrays where they are, with no NumPy function, array or number.",
+    )
+    def _(X, *rest):
+        xp, result = array_namespace(X), right(*map(on_the_host, (X, *rest)))
+        return each_part(lambda part: xp.asarray(part, device=X.device), result)
+
+    @exercise.mistake(
+        "wrong-dtype",
+        "One float64 array turns all that it touches into float64, and a new array is float64 "
+        "unless you say otherwise. Take each `dtype=` from an input.",
+    )
+    def _(X, *rest):
+        xp = array_namespace(X)
+        return each_part(lambda part: xp.astype(xp.asarray(part), xp.float64), right(X, *rest))
+
+
+def with_bias_as_array(models):
+    """b is a Python number, except in the last model, where it is as `cost_gradient` returns it."""
+    *first, (X, t, w, b) = models
+    return [*first, (X, t, w, np.array(b))]
+
+
+def everyday_models(rng):
+    return with_bias_as_array(draws.models(rng))
+
+
+def edge_models(rng):
+    return with_bias_as_array(draws.models(rng, draws.EDGES))
+
+
+def without_targets(models):
+    return lambda rng: [(X, w, b) for X, _, w, b in models(rng)]
+
+
+predict = Exercise(linlab.predict)
+add_groups(predict, 1, without_targets(everyday_models), without_targets(edge_models))
+add_device_mistakes(predict, lambda X, w, b: X @ w + b)
+
+
+@predict.mistake("missing-bias", "These predictions are right only when b is 0. Where does b go?")
+def _(X, w, b):
+    return X @ w
+
+
+@predict.mistake(
+    "entrywise-product",
+    "`*` multiplies entry by entry, and leaves D numbers in each row. A prediction adds them up.",
+)
+def _(X, w, b):
+    return X * w + b
+
+
+@predict.mistake("bias-subtracted", "The bias moves your predictions the wrong way.")
+def _(X, w, b):
+    return X @ w - b
+
+
+@predict.mistake(
+    "not-in-the-standard",
+    "That line uses something of NumPy's that the array API leaves out. See the lesson's table.",
+)
+def _(X, w, b):
+    return X.dot(w) + b
+
+
+def gradient(X, t, w, b):
+    residuals = X @ w + b - t
+    return X.T @ residuals / X.shape[0], array_namespace(X).mean(residuals)
+
+
+cost_gradient = Exercise(linlab.cost_gradient)
+add_groups(cost_gradient, 2, everyday_models, edge_models)
+add_device_mistakes(cost_gradient, gradient)
+
+
+@cost_gradient.mistake(
+    "wrong-library",
+    "Both parts must be arrays of the inputs' library. db has no axes, but it is not a `float`.",
+)
+def _(X, t, w, b):
+    dw, db = gradient(X, t, w, b)
+    return dw, float(db)
+
+
+@cost_gradient.mistake("sum-not-mean", "Yours is N times too large. J is a mean over the samples.")
+def _(X, t, w, b):
+    dw, db = gradient(X, t, w, b)
+    return dw * X.shape[0], db * X.shape[0]
+
+
+@cost_gradient.mistake("residual-reversed", "The sign is flipped. The residual is y − t.")
+def _(X, t, w, b):
+    dw, db = gradient(X, t, w, b)
+    return -dw, -db
+
+
+@cost_gradient.mistake("missing-bias", "Your residuals leave out b, which is part of a prediction.")
+def _(X, t, w, b):
+    return gradient(X, t, w, 0.0)
+
+
+@cost_gradient.mistake(
+    "divided-by-features", "dw is divided by D. Which entry of `X.shape` counts the samples?"
+)
+def _(X, t, w, b):
+    dw, db = gradient(X, t, w, b)
+    return dw * X.shape[0] / X.shape[1], db
+
+
+def runs(rng, *sizes):
+    for n, d, steps in sizes:
+        X, t = draws.floats(rng, n, d), draws.floats(rng, n) + 3
+        steepest = np.linalg.norm(np.c_[X, np.ones(n)], 2) ** 2 / n
+        yield X, t, float(rng.uniform(0.4, 0.7) / steepest), steps
+
+
+def descend(X, t, alpha, steps, half=0.5, bias_rate=1):
+    xp = array_namespace(X)
+    w, b = xp.zeros_like(X[0, :]), xp.zeros_like(t[0])
+    costs = [half * xp.mean(t**2)]
+    for _ in range(steps):
+        dw, db = gradient(X, t, w, b)
+        w, b = w - alpha * dw, b - bias_rate * alpha * db
+        costs.append(half * xp.mean((X @ w + b - t) ** 2))
+    return w, b, xp.stack(costs)
+
+
+gradient_descent = Exercise(linlab.gradient_descent)
+add_groups(
+    gradient_descent,
+    2,
+    # With 20 features, the weights alone are more than may come back to the host.
+    lambda rng: runs(rng, (11, 2, 5), (23, 20, 2), (5, 3, 0)),
+    lambda rng: runs(rng, (6, 1, 3), (1, 3, 2), (4, 4, 1), (3, 20, 2)),
+    reads=lambda X, t, alpha, steps: steps + 1,
+)
+add_device_mistakes(gradient_descent, descend)
+gradient_descent.speed(Table(ROWS, FEATURES), Targets(), 0.02, 100, tiers=TIERS)
+
+
+@gradient_descent.mistake(
+    "wrong-device",
+    "An array that you make goes to the default device, unless you give it the inputs' `device=`.",
+)
+def _(X, t, alpha, steps):
+    w, b, costs = descend(X, t, alpha, steps)
+    return w, b, array_namespace(X).asarray([float(cost) for cost in costs], dtype=X.dtype)
+
+
+@gradient_descent.mistake(
+    "wrong-library",
+    "w, b and costs must all be arrays of the inputs' library, not NumPy's or Python's numbers.",
+)
+def _(X, t, alpha, steps):
+    w, b, costs = descend(X, t, alpha, steps)
+    return w, b, np.array([float(cost) for cost in costs])
+
+
+@gradient_descent.mistake(
+    "missing-first-cost", "costs is one short. It should begin with the cost before any step."
+)
+def _(X, t, alpha, steps):
+    w, b, costs = descend(X, t, alpha, steps)
+    return w, b, costs[1:]
+
+
+@gradient_descent.mistake(
+    "missing-last-cost", "costs is one short. It should end with the cost after the last step."
+)
+def _(X, t, alpha, steps):
+    w, b, costs = descend(X, t, alpha, steps)
+    return w, b, costs[:-1]
+
+
+@gradient_descent.mistake(
+    "one-step-too-many",
+    "The costs are right, but w and b take one more step after the last of them.",
+)
+def _(X, t, alpha, steps):
+    w, b, costs = descend(X, t, alpha, steps + 1)
+    return w, b, costs[:-1]
+
+
+@gradient_descent.mistake(
+    "costs-missing-half", "w and b are right, but every cost is twice too large. J carries a half."
+)
+def _(X, t, alpha, steps):
+    return descend(X, t, alpha, steps, half=1)
+
+
+@gradient_descent.mistake("bias-not-moved", "b stays at 0 for the whole run. Update it too.")
+def _(X, t, alpha, steps):
+    return descend(X, t, alpha, steps, bias_rate=0)
+
+
+@gradient_descent.mistake("uphill", "Your steps go uphill. Which way does the gradient point?")
+def _(X, t, alpha, steps):
+    return descend(X, t, -alpha, steps)
+
+
+def two_tables(rng, *sizes):
+    return [(draws.floats(rng, n, d), draws.floats(rng, m, d)) for n, m, d in sizes]
+
+
+def tables_with_equal_rows(rng):
+    A = draws.floats(rng, 5, 3)
+    return [*two_tables(rng, (4, 4, 2), (1, 6, 3), (6, 1, 3), (3, 5, 1), (2, 3, 7)), (A, A)]
+
+
+def multiplied_out(A, B, cross=-2):
+    xp = array_namespace(A)
+    return xp.sum(A**2, axis=1)[:, None] + xp.sum(B**2, axis=1) + cross * (A @ B.T)
+
+
+def distances(A, B):
+    return array_namespace(A).sum((A[:, None, :] - B[None, :, :]) ** 2, axis=2)
+
+
+squared_distances = Exercise(linlab.squared_distances)
+add_groups(
+    squared_distances,
+    1,
+    lambda rng: two_tables(rng, (5, 4, 3), (3, 7, 2), (7, 2, 5)),
+    tables_with_equal_rows,
+)
+add_device_mistakes(squared_distances, distances)
+squared_distances.speed(Table(POINTS, FEATURES), Table(POINTS, FEATURES), tiers=TIERS)
+
+
+@squared_distances.group("never below zero, for large coordinates", 1, rule="never_negative")
+def _(rng):
+    # Rows lie in two tight clusters, so that moving the origin does not stop the cancellation.
+    for dtype, size, spread in ((np.float32, 1e4, 1e-2), (np.float64, 1e8, 1e-3)):
+        for n, m, d in ((12, 10, 3), (10, 14, 2)):
+            centres = size * rng.uniform(1, 2, (2, d)) * [[1], [-1]]
+            tables = (centres[np.arange(k) % 2] + rng.normal(0, spread, (k, d)) for k in (n, m))
+            yield tuple(Placed(table.astype(dtype)) for table in tables)
+    yield tuple(Placed(table, on_device=False) for table in two_tables(rng, (3, 2, 2))[0])
+
+
+@squared_distances.mistake(
+    "below-zero",
+    "Your formula is right on paper, but rounding takes a difference of large numbers below zero. "
+    "What is the least that a squared distance can be?",
+)
+def _(A, B):
+    return multiplied_out(A, B)
+
+
+@squared_distances.mistake("took-the-root", "These are the distances. We want their squares.")
+def _(A, B):
+    return distances(A, B) ** 0.5
+
+
+@squared_distances.mistake(
+    "missing-two", "Multiply out (a − b)² again. How many times does the product ab appear?"
+)
+def _(A, B):
+    return multiplied_out(A, B, cross=-1)
+
+
+@squared_distances.mistake(
+    "cross-term-added", "That is the squared length of a + b. A row's distance from itself is 0."
+)
+def _(A, B):
+    return multiplied_out(A, B, cross=2)
+
+
+def studies(rng, *sizes):
+    """Each is: the columns, the number of λs, and the size of each fold."""
+    for d, count, *fold_sizes in sizes:
+        n = sum(fold_sizes)
+        folds = np.split(rng.permutation(n), np.cumsum(fold_sizes)[:-1])
+        lams = rng.permutation(np.geomspace(0.5, 8, count)) * rng.uniform(1, 1.5)
+        yield draws.floats(rng, n, d), draws.floats(rng, n) + 3, lams, folds
+
+
+def everyday_studies(rng):
+    # With nine columns and one λ, the weights alone are more than may come back to the host.
+    yield from studies(rng, (3, 4, 5, 4, 5), (9, 1, 15, 14))
+    X, t, lams, folds = next(studies(rng, (2, 3, 13, 14)))
+    yield X, t, lams * [1, 0, 1], folds
+
+
+def table(X, t, lams, folds, price=lambda n, all: n, bias=1, rest=np.setdiff1d, half=0.5):
+    xp, (n, d) = array_namespace(X), X.shape
+    identity, rows = xp.eye(d, dtype=X.dtype, device=X.device), []
+    for fold in folds:
+        fit, held = (xp.asarray(i, device=X.device) for i in (rest(np.arange(n), fold), fold))
+        A, u = xp.take(X, fit, axis=0), xp.take(t, fit)
+        centre, level = bias * xp.mean(A, axis=0), bias * xp.mean(u)
+        A, penalties = A - centre, price(A.shape[0], n) * lams[:, None, None] * identity
+        W = xp.linalg.solve(A.T @ A + penalties, A.T @ (u - level))
+        misses = W @ (xp.take(X, held, axis=0) - centre).T + level - xp.take(t, held)
+        rows.append(half * xp.mean(misses**2, axis=1))
+    return xp.stack(rows)
+
+
+ridge_cv_costs = Exercise(linlab.ridge_cv_costs)
+add_groups(
+    ridge_cv_costs,
+    4,
+    everyday_studies,
+    lambda rng: studies(rng, (1, 3, 3, 3, 3), (9, 1, 2, 1, 2), (3, 3, 3, 3)),
+    reads=lambda X, t, lams, folds: len(lams) * len(folds),
+)
+add_device_mistakes(ridge_cv_costs, table)
+ridge_cv_costs.speed(
+    Table(ROWS, FEATURES), Targets(), Placed(np.geomspace(1e-3, 10, 100)), Folds(5), tiers=TIERS
+)
+
+
+@ridge_cv_costs.mistake("penalty-without-n", "λ is the price per sample. Where is the N?")
+def _(X, t, lams, folds):
+    return table(X, t, lams, folds, price=lambda n, all: 1)
+
+
+@ridge_cv_costs.mistake("n-of-all-rows", "The N in λN counts only the rows that are being fitted.")
+def _(X, t, lams, folds):
+    return table(X, t, lams, folds, price=lambda n, all: all)
+
+
+@ridge_cv_costs.mistake("no-bias", "Your models have no bias. Centre with the fitted rows' means.")
+def _(X, t, lams, folds):
+    return table(X, t, lams, folds, bias=0)
+
+
+@ridge_cv_costs.mistake("fold-not-held-out", "You fit all the rows, with those that you score.")
+def _(X, t, lams, folds):
+    return table(X, t, lams, folds, rest=lambda rows, fold: rows)
+
+
+@ridge_cv_costs.mistake("missing-half", "Every cost is twice too large. J carries a half.")
+def _(X, t, lams, folds):
+    return table(X, t, lams, folds, half=1)
+
+
+@ridge_cv_costs.mistake("folds-as-columns", "Each fold should have a row, and each λ a column.")
+def _(X, t, lams, folds):
+    return table(X, t, lams, folds).T
