@@ -9,6 +9,7 @@ sys.path.append(str(Path(__file__).parents[2] / "tests"))  # the exact solver an
 import accuracy
 import jobs
 import timing
+from threadpoolctl import threadpool_limits
 
 
 def main():
@@ -16,7 +17,9 @@ def main():
     parser.add_argument("reference", nargs="?", type=Path, help="holds nist/ and prostate.csv")
     parser.add_argument("--only", metavar="TEXT", help="time only the jobs with this in their name")
     parser.add_argument("--verbose", action="store_true", help="every peer's time, on stderr")
+    parser.add_argument("--threads", type=int, help="BLAS threads for all; by default, every core")
     args = parser.parse_args()
+    threadpool_limits(args.threads)
     print(timing.describe_machine())
     if not args.only:
         if args.reference:

@@ -1,5 +1,6 @@
 """Time rivals in turn, in one process, and count only those that give the same answer."""
 
+import functools
 import importlib.metadata
 import os
 import platform
@@ -14,8 +15,8 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_info
 
-SECONDS_A_JOB = 2.0
-LEAST_ROUNDS = 3
+ROUNDS = 4
+PAUSE, TURN, LONGEST_JOB = 0.15, 0.25, 8.0  # seconds
 PACKAGES = ("numpy", "scipy", "scikit-learn", "himalaya", "celer", "skglm")
 
 
@@ -50,7 +51,7 @@ def _row(job, verbose):
         seconds, theirs = _timed(peer)
         error = np.max(abs(theirs - answer)) / np.max(abs(answer)) if job.compare else 0.0
         if error <= job.agreement:
-            # A first call may have compiled something. A long one is not worth repeating.
+            # skglm compiles in its first call. Any other long call is not worth repeating.
             first_times[name] = _timed(peer)[0] if seconds < 1 or "skglm" in name else seconds
         if verbose or name not in first_times:
             took = _format(first_times.get(name, seconds))
@@ -78,20 +79,31 @@ def _best_times(rivals):
     """Each rival's best time. They take turns, so that a busy spell is as likely to hit any."""
     times = {name: [] for name in rivals}
     start = time.perf_counter()
-    while len(times["ours"]) < LEAST_ROUNDS or time.perf_counter() - start < SECONDS_A_JOB:
+    for _ in range(ROUNDS):
         for name, rival in rivals.items():
-            times[name].append(_timed(rival)[0])
-            if times[name][-1] < 0.1:  # again, without the last rival's traces in the caches
-                times[name] += [_timed(rival)[0] for _ in range(2)]
-        if time.perf_counter() - start > 3 * SECONDS_A_JOB and len(times["ours"]) > 1:
+            # NumPy and SciPy each have BLAS threads, which spin for a while after a call and slow
+            # the other's. So wait, and make each turn long enough to warm up.
+            time.sleep(PAUSE)
+            turn = time.perf_counter()
+            while time.perf_counter() - turn < TURN:
+                times[name].append(_timed(rival)[0])
+        if time.perf_counter() - start > LONGEST_JOB:
             break
     return {name: min(seconds) for name, seconds in times.items()}
 
 
 def _timed(function):
-    start = time.perf_counter()
+    clock = _clock()
+    start = clock()
     result = function()
-    return time.perf_counter() - start, result
+    return clock() - start, result
+
+
+@functools.cache
+def _clock():
+    """With one thread, CPU time, which other work on the machine disturbs least."""
+    alone = all(pool["num_threads"] == 1 for pool in threadpool_info())
+    return time.thread_time if alone else time.perf_counter
 
 
 def _peak_megabytes(function):
@@ -115,6 +127,7 @@ def describe_machine():
     versions = ", ".join(f"{name} {installed.get(name, 'not installed')}" for name in PACKAGES)
     return (
         f"{processor}, {os.cpu_count()} cores; {blas.get('internal_api')} with "
-        f"{blas.get('architecture')} kernels and {blas.get('num_threads')} threads.\n"
+        f"{blas.get('architecture')} kernels; threads: {blas.get('num_threads')}; "
+        f"clock: {_clock().__name__}.\n"
         f"Python {platform.python_version()}, {versions}."
     )

@@ -31,9 +31,10 @@ def test_matches_scikit_learn(shape, share):
     assert np.array_equal(w == 0, model.coef_ == 0)
 
 
-def test_max_lambda_is_the_threshold():
-    X, t = ordinary()
-    W, _ = linlab.lasso_path(X, t, linlab.lasso_max_lambda(X, t) * np.array([1, 0.999]))
+@pytest.mark.parametrize("seed", range(10))
+def test_max_lambda_is_the_threshold(seed):
+    X, t = ordinary(D=4 + 3 * seed, seed=seed)
+    W, _ = linlab.lasso_path(X, t, linlab.lasso_max_lambda(X, t) * np.array([1, 0.9995]))
     assert list(np.count_nonzero(W, axis=1)) == [0, 1]
 
 

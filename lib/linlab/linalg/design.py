@@ -37,7 +37,7 @@ class Design:
         self.first = int(bias)  # the position of w in θ
         self.width = self.first + self.D + 1
         # On a CPU a block should stay in the cache. A GPU wants few, large calls.
-        entries = 2**17 if self.xp is np else 2**24
+        entries = 2**18 if self.xp is np else 2**24
         self.block_rows = max(1024, entries // self.width)
         self.is_large = self.N * self.width > 2**20  # a pass over it takes milliseconds
         self.shift = self._rough_means() if bias else zeros(self.width, like=self.X)

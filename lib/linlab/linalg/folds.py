@@ -47,7 +47,7 @@ class Folds:
     def blocks(self) -> Iterator[Array]:
         """(K, some rows, width) pieces of the table that together hold every fold."""
         design, K = self.design, self.sizes.size
-        for part in slices(self.sizes.max(), max(1, 4 * design.block_rows // K)):
+        for part in slices(self.sizes.max(), max(1, 2 * design.block_rows // K)):
             table = design.block(self.rows[:, part].ravel())
             if not self.present[:, part].all():
                 table *= floats(self.present[:, part].reshape(-1, 1), like=table)

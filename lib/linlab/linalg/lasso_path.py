@@ -115,13 +115,15 @@ def _guess_all(G: np.ndarray, c: np.ndarray, gammas: np.ndarray) -> np.ndarray:
     It is usually exact in a few rounds, but it can cycle, so its answers are only guesses.
     """
     identity = np.eye(c.size)
-    signs = np.sign(c) * (abs(c) > gammas)
+    threshold = gammas * (1 + 1e-10)  # a tie, as at the largest λ, leaves the weight at zero
+    signs = np.sign(c) * (abs(c) > threshold)
     for _ in range(10):
         active = signs != 0
         systems = np.where(active[:, :, None] & active[:, None, :], G, identity)
         W = np.linalg.solve(systems, (active * c - gammas * signs)[..., None])[..., 0]
         pull = c - W @ G
-        better = np.where(active, signs * (W * signs > 0), np.sign(pull) * (abs(pull) > gammas))
+        entering = np.sign(pull) * (abs(pull) > threshold)
+        better = np.where(active, signs * (W * signs > 0), entering)
         if (better == signs).all():
             break
         signs = better

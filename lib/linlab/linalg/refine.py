@@ -21,7 +21,7 @@ TOLERANCE = 5e-13
 SMALL_WEIGHT = 1e-3
 """In a large table, a coefficient under this share of the largest is measured against that share.
 
-Among many noise columns some weight is always near zero by chance, and its thirteenth digit
+Among many noise columns some weight is always near zero by chance, and its twelfth digit
 would double the time.
 """
 
@@ -30,7 +30,7 @@ MAX_ROUNDS = 30
 
 
 def refine(design: Design, factor: Factor, ridge: float) -> tuple[Array, Scalar]:
-    """(w, b), each entry to about 13 digits."""
+    """(w, b), each entry to 12 digits or more."""
     theta = factor.z @ factor.W
     margin = _margin(design, factor, theta, SMALL_WEIGHT if design.is_large else 0.0)
     if _float64_rounding(design, factor, theta) > margin:
@@ -52,8 +52,9 @@ def _refine_extended(design: Design, factor: Factor, ridge: float) -> tuple[Arra
     last = math.inf
     for _ in range(MAX_ROUNDS):
         rounding = _float64_rounding(design, factor, high)
-        # A coefficient that is truly zero has no correct digits to gain: stop at about 35.
-        margin = max(_margin(design, factor, high, 0.0) / 1000, EPS * rounding / 1000)
+        # Three digits past the tolerance come cheap here. The second term ends the pursuit of a
+        # coefficient that is truly zero, and so has no correct digits to gain.
+        margin = max(_margin(design, factor, high, 0.0), EPS * rounding) / 1000
         count = min(max(math.ceil(math.log(rounding / margin, gain)), 1), MAX_PIECES)
         step = factor.W @ _extended_gradient(design, factor, (high, low), ridge, bits, count)
         before, last = last, _length(step)

@@ -53,7 +53,7 @@ def _solve_dual(X: Array, t: Array, ridge: float, is_centered: bool) -> Array:
     """w = Xᵀa with (XXᵀ + ridge·I)a = t: N equations in place of D, refined once."""
     xp = namespace(X)
     N = X.shape[0]
-    K = xp.reshape(X @ X.T, (-1,))
+    K = xp.reshape(X @ X.T, (-1,))  # flat, so that [:: N + 1] is the diagonal
     if is_centered:  # K is then zero along the ones, where t is too, so any value serves there
         K += xp.sum(K[:: N + 1]) / N**2
     K[:: N + 1] += ridge
