@@ -71,7 +71,8 @@ def _lines(mark: Mark, checked: Checked) -> Iterator[str]:
 def check_folder(course: Course, sandbox: Sandbox, folder: Path) -> bool:
     """Of several copies of a lesson, the best counts."""
     known = marking.originals(course)
-    copies, damage = _sort(_notebooks_in(folder, course), known)
+    # nbgrader changes the working folder as it builds a lesson, while another is being checked.
+    copies, damage = _sort(_notebooks_in(folder.resolve(), course), known)
     if not copies and not damage:
         raise CourseError(f"{folder} holds none of the lessons. `linlab study` makes your copy.")
     lessons = {lesson: copies.get(lesson, []) for lesson in known if lesson.is_marked}
