@@ -105,6 +105,13 @@ def _(X, w, b):
     return y
 
 
+@predict.mistake(
+    "squeezed", "With one row you return a bare number. The result is (N,) even when N is 1."
+)
+def _(X, w, b):
+    return np.squeeze(X @ w + b)
+
+
 add_bias_column = Exercise(linlab.add_bias_column)
 
 
@@ -153,6 +160,22 @@ def _(X):
     return np.append(np.ones(len(X)), X)
 
 
+@add_bias_column.mistake(
+    "inserted-without-axis",
+    "You get one long vector with a single 1. Without an axis, NumPy flattens X.",
+)
+def _(X):
+    return np.insert(X, 0, 1)
+
+
+@add_bias_column.mistake(
+    "truncated-to-integers",
+    "The features have lost their fractions. An array of integers cannot hold them.",
+)
+def _(X):
+    return np.column_stack([np.ones(len(X)), X]).astype(int)
+
+
 squared_error = Exercise(linlab.squared_error)
 squared_error.group("everyday data", 0.5)(everyday_pairs)
 squared_error.group("integers, other scales and one sample", 0.5)(unusual_pairs_and_one_sample)
@@ -191,6 +214,27 @@ def _(y, t):
     return (y - t) ** 2 // 2
 
 
+@squared_error.mistake(
+    "missing-brackets", "Only t is squared, and only y is halved. Put the residual in brackets."
+)
+def _(y, t):
+    return y / 2 - t**2
+
+
+@squared_error.mistake(
+    "only-target-squared", "Only t is squared. The square belongs outside the brackets."
+)
+def _(y, t):
+    return (y - t**2) / 2
+
+
+@squared_error.mistake(
+    "doubled-not-squared", "That is just the residual. `* 2` doubles, and a power is `**`."
+)
+def _(y, t):
+    return y - t
+
+
 absolute_error = Exercise(linlab.absolute_error)
 absolute_error.group("everyday data", 0.5)(everyday_pairs)
 absolute_error.group("integers, other scales and one sample", 0.5)(unusual_pairs_and_one_sample)
@@ -221,6 +265,20 @@ def _(y, t):
 @absolute_error.mistake("averaged", ONE_FOR_EACH)
 def _(y, t):
     return np.mean(np.abs(y - t))
+
+
+@absolute_error.mistake(
+    "norm", "That is the length of the whole vector of residuals. A loss is one number for each."
+)
+def _(y, t):
+    return np.linalg.norm(y - t)
+
+
+@absolute_error.mistake(
+    "one-sided", "A prediction that is too low costs you nothing. It is a miss too."
+)
+def _(y, t):
+    return np.maximum(y - t, 0)
 
 
 cost = Exercise(linlab.cost)
@@ -293,6 +351,13 @@ def _(X, t, w, b):
     return np.mean(((X @ w + b)[:, None] - t) ** 2) / 2
 
 
+@cost.mistake(
+    "square-of-mean", "You average the residuals before squaring, so misses cancel. Square first."
+)
+def _(X, t, w, b):
+    return np.mean(X @ w + b - t) ** 2 / 2
+
+
 rmse = Exercise(linlab.rmse)
 rmse.group("everyday data", 0.5)(everyday_pairs)
 rmse.group("integers, other scales and one sample", 0.5)(unusual_pairs_and_one_sample)
@@ -335,6 +400,19 @@ def _(y, t):
 @rmse.mistake("square-of-mean", "You average the residuals before squaring, so misses cancel.")
 def _(y, t):
     return np.sqrt(np.mean(y - t) ** 2)
+
+
+@rmse.mistake(
+    "halved-not-rooted",
+    "That is half the mean square, with no root. Beware that `a ** 1/2` means `(a ** 1) / 2`.",
+)
+def _(y, t):
+    return np.mean((y - t) ** 2) / 2
+
+
+@rmse.mistake("n-minus-one", "You divide by N − 1. This is a plain mean, over all N samples.")
+def _(y, t):
+    return np.sqrt(np.sum((y - t) ** 2) / (len(t) - 1))
 
 
 r_squared = Exercise(linlab.r_squared)
@@ -390,3 +468,34 @@ def _(y, t):
 @r_squared.mistake("clipped-at-zero", "R² is negative for a model worse than the mean. Let it be.")
 def _(y, t):
     return max(0, 1 - np.sum((y - t) ** 2) / np.sum((t - t.mean()) ** 2))
+
+
+@r_squared.mistake(
+    "roots-compared", "You compare the roots of the two sums. R² compares the sums themselves."
+)
+def _(y, t):
+    return 1 - np.sqrt(np.mean((y - t) ** 2)) / np.std(t)
+
+
+@r_squared.mistake(
+    "one-inside-fraction", "The 1 is being divided too. Divide first, and then subtract."
+)
+def _(y, t):
+    return (1 - np.sum((y - t) ** 2)) / np.sum((t - t.mean()) ** 2)
+
+
+@r_squared.mistake(
+    "predictions-about-mean",
+    "Your denominator measures y about the mean target. It should not depend on the model.",
+)
+def _(y, t):
+    return 1 - np.sum((y - t) ** 2) / np.sum((y - t.mean()) ** 2)
+
+
+@r_squared.mistake(
+    "residuals-centred",
+    "Your numerator is the residuals' spread about their own mean, which forgives predictions "
+    "that are all shifted.",
+)
+def _(y, t):
+    return 1 - np.var(y - t) / np.var(t)

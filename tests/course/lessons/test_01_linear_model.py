@@ -39,6 +39,7 @@ RIGHT = {
         "lambda y, t: __import__('math').dist(y, t) / np.sqrt(t.size)",
     ],
     "r_squared": [
+        "lambda y, t: 1 - np.sum((y - t) ** 2) / (np.sum((t - t.mean()) ** 2) + 1e-12)",
         "lambda y, t: 1 - rmse(y, t) ** 2 / np.var(t)",
         "lambda y, t: 1 - (y - t) @ (y - t) / (t @ t - t.sum() ** 2 / len(t))",
         "lambda y, t: 1 - sum(squared_error(y, t)) / sum(squared_error(t.mean() + 0 * t, t))",
@@ -61,6 +62,7 @@ WRONG = {
         "lambda y, t: ((y - t) ** 2 / 2).astype(t.dtype)",
     ],
     "absolute_error": [
+        "lambda y, t: abs(abs(y) - abs(t))",
         "lambda y, t: np.abs(np.abs(y) - np.abs(t))",
         "lambda y, t: np.abs(y - t).astype(y.dtype)",
     ],
@@ -88,8 +90,8 @@ def test_the_numbers_in_the_prose():
         f"measured {len(t)} people",
         f"from {t.min():.0f} to {t.max():.0f}",
         f"score of {t[5]:.0f} into {10 * t[5]:.0f}",
-        f"A cost of {linlab.cost(one[0], t, *one[1:]):.0f} ",
-        f"typical miss of {linlab.rmse(linlab.predict(*one), t):.0f} points",
+        f"a cost of {linlab.cost(one[0], t, *one[1:]):.0f}.",
+        f"typical miss is {linlab.rmse(linlab.predict(*one), t):.0f} points",
         f"from {t.std():.0f} points to {linlab.rmse(three, t):.0f},",
         f"account for {linlab.r_squared(three, t):.0%}",
     ):
