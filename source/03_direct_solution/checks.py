@@ -158,6 +158,14 @@ def _(x, t):
     return through_means(len(x) * slope_of(x, t), x, t)
 
 
+@fit_line.mistake(
+    "sum-of-ratios",
+    "You divide sample by sample, and then add. Add up the top and the bottom first.",
+)
+def _(x, t):
+    return through_means(np.sum((t - t.mean()) / (x - x.mean())), x, t)
+
+
 def tables(rng, shapes):
     for n, d in shapes:
         yield well_conditioned(draws.floats, rng, n, d), draws.floats(rng, n)
@@ -352,6 +360,22 @@ def _(X, t):
     return X.T @ t / np.sum(X**2, axis=0)
 
 
+@least_squares.mistake(
+    "entrywise-product", "Your result has not been added up over the samples. `*` does not sum."
+)
+def _(X, t):
+    return np.linalg.pinv(X) * t
+
+
+@least_squares.mistake(
+    "wrong-part",
+    "That is the sum of squared residuals, another of the things that `lstsq` returns. Read its "
+    "help.",
+)
+def _(X, t):
+    return np.linalg.lstsq(X, t, rcond=None)[1]
+
+
 def tables_for_a_bias(rng, shapes):
     for n, d in shapes:
         yield well_conditioned(draws.floats, rng, n, d, with_ones), draws.floats(rng, n)
@@ -453,4 +477,21 @@ def _(X, t):
 )
 def _(X, t):
     w = lstsq(X, t - t.mean())
+    return w, t.mean() - X.mean(axis=0) @ w
+
+
+@fit_linear.mistake(
+    "first-weight-only",
+    "Your w is only the first weight. An index takes one entry, and a slice many.",
+)
+def _(X, t):
+    weights = lstsq(with_ones(X), t)
+    return weights[1], weights[0]
+
+
+@fit_linear.mistake(
+    "one-mean-for-all", "You take one mean from the whole of X. Each column has a mean of its own."
+)
+def _(X, t):
+    w = lstsq(X - X.mean(), t - t.mean())
     return w, t.mean() - X.mean(axis=0) @ w

@@ -7,7 +7,6 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from linlab_kit.figures.canvas import BLACK, BLUE, GREEN, GREY, ORANGE, VERMILION, figure, sliders
-from linlab_kit.figures.vectorization import shade
 
 Answer = Callable[..., Any]
 
@@ -114,7 +113,7 @@ def equations(normal_equations: Answer, X: np.ndarray, t: np.ndarray) -> None:
         height = np.sum((w @ A / 2 - c) * w, axis=-1)
         rise = np.sqrt(height - height.min())
         levels = rise.max() * np.linspace(0.12, 0.9, 6)
-        shade(axes, w[0, :, 0], w[:, 0, 1], rise.T, levels)
+        axes.contour(w[..., 0], w[..., 1], rise, levels, colors=GREY, linewidths=0.7)
         for j, (colour, dashes) in enumerate(((VERMILION, "-"), (BLUE, "--"))):
             first = w[0, :, 0]
             line = (c[j] - A[j, 0] * first) / A[j, 1]

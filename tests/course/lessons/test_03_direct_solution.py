@@ -38,6 +38,7 @@ RIGHT = {
         "lambda X, t: (sum(np.outer(x, x) for x in X), (X * t[:, None]).sum(0))",
     ],
     "least_squares": [
+        "lambda X, t: np.linalg.lstsq(X, t, rcond=-1)[0]",
         "lambda X, t: np.linalg.pinv(X) @ t",
         "lambda X, t: np.linalg.pinv(X.T @ X) @ X.T @ t",
         "lambda X, t: list(X.T @ np.linalg.pinv(X @ X.T, 1e-12) @ t)",
@@ -92,6 +93,7 @@ WRONG = {
         "lambda X, t: (X.T @ X if len(X) >= X.shape[1] else X @ X.T, X.T @ t)",
     ],
     "least_squares": [
+        "lambda X, t: np.linalg.solve(X.T @ X + 0.01 * np.eye(X.shape[1]), X.T @ t)",
         *(
             f"lambda X, t: np.linalg.solve(X.T @ X + {tiny} * np.eye(X.shape[1]), X.T @ t)"
             for tiny in (1e-6, 1e-8, 1e-10, 1e-12)
