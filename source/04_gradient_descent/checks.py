@@ -106,6 +106,31 @@ def _(X, t, w, b):
     return tuple(part * len(t) / len(w) for part in gradient(X, t, w, b))
 
 
+@cost_gradient.mistake(
+    "mean-of-sums",
+    "Your dw is one number. The product has added up the samples already, so a mean of it runs "
+    "over the features.",
+)
+def _(X, t, w, b):
+    return np.mean(X.T @ (X @ w + b - t)), np.mean(X @ w + b - t)
+
+
+@cost_gradient.mistake(
+    "bias-not-summed", "Your db is divided by N, but has not been added up over the samples."
+)
+def _(X, t, w, b):
+    return gradient(X, t, w, b)[0], (X @ w + b - t) / len(t)
+
+
+@cost_gradient.mistake(
+    "truncated-to-integers",
+    "When w holds integers, your dw loses its fractions. An array made like w has w's type.",
+)
+def _(X, t, w, b):
+    dw, db = gradient(X, t, w, b)
+    return dw.astype(w.dtype), db
+
+
 def cubic(rng, d):
     """No difference formula is exact for it, and each derivative depends on the other entries."""
     constants = {"a": rng.uniform(0.5, 1.5, d), "c": rng.uniform(0.3, 0.8, d)}
@@ -135,17 +160,19 @@ def nudges(w, h):
 numerical_gradient = Exercise(linlab.numerical_gradient)
 
 
-@numerical_gradient.group("the default step", 0.5)
-def _(rng):
-    yield from (with_default_step(cubic(rng, d), point(rng, d)) for d in (5, 2))
-    yield with_default_step(*with_a_tiny_entry(rng))
-
-
+# This group is first because mistakes are told apart on the first that fails. At the default step,
+# all those that make the result tiny look alike.
 @numerical_gradient.group("larger steps, given as h", 1)
 def _(rng):
     for d, h in ((3, 0.5), (4, 0.1), (2, 2)):
         yield cubic(rng, d), point(rng, d), h
     yield *with_a_tiny_entry(rng), 0.3
+
+
+@numerical_gradient.group("the default step", 0.5)
+def _(rng):
+    yield from (with_default_step(cubic(rng, d), point(rng, d)) for d in (5, 2))
+    yield with_default_step(*with_a_tiny_entry(rng))
 
 
 @numerical_gradient.group("one entry, zeros, and very large and small scales", 0.5)
@@ -262,6 +289,48 @@ def _(f, w, h=1e-6):
 
     slopes = [(stored(w + e) - stored(w - e)) / (2 * h) for e in nudges(w, h)]
     return np.array(slopes).astype(w.dtype)
+
+
+@numerical_gradient.mistake(
+    "same-point-twice",
+    "Every derivative comes out as 0. Do your two points really differ? `a = b` does not copy an "
+    "array: it gives it a second name.",
+)
+def _(f, w, h=1e-6):
+    return np.zeros(len(w))
+
+
+@numerical_gradient.mistake(
+    "not-divided", "That is the change in f. A slope is the change for each unit of nudge."
+)
+def _(f, w, h=1e-6):
+    return np.array([f(w + e) - f(w - e) for e in nudges(w, h)])
+
+
+@numerical_gradient.mistake(
+    "nudged-by-one", "You divide by 2h, but move each entry by 1. The nudge should be h."
+)
+def _(f, w, h=1e-6):
+    return np.array([(f(w + e) - f(w - e)) / (2 * h) for e in nudges(w, 1)])
+
+
+@numerical_gradient.mistake(
+    "nudges-pile-up",
+    "Your first derivative is right, but each later one nudges the earlier entries too. Start "
+    "each nudge afresh.",
+)
+def _(f, w, h=1e-6):
+    return np.array([(f(w + e) - f(w - e)) / (2 * h) for e in nudges(w, h).cumsum(axis=0)])
+
+
+@numerical_gradient.mistake(
+    "not-put-back",
+    "Each entry is left h too low, so the later derivatives are taken at the wrong point.",
+)
+def _(f, w, h=1e-6):
+    points = w - np.tri(len(w), k=-1) * h
+    pairs = zip(points, nudges(w, h), strict=True)
+    return np.array([(f(v + e) - f(v - e)) / (2 * h) for v, e in pairs])
 
 
 def with_rates(models):
@@ -495,3 +564,35 @@ def _(X, t, alpha, steps):
 def _(X, t, alpha, steps):
     w, b, costs = descend(X, t, alpha, steps)
     return w, b, costs[-1]
+
+
+@gradient_descent.mistake(
+    "returns-after-one-step", "You stop after the first step. Check how far `return` is indented."
+)
+def _(X, t, alpha, steps):
+    return descend(X, t, alpha, 1)
+
+
+@gradient_descent.mistake(
+    "first-cost-zero",
+    "Your first cost is 0. The parameters start at zero, but their cost does not.",
+)
+def _(X, t, alpha, steps):
+    w, b, costs = descend(X, t, alpha, steps)
+    return w, b, np.append(0, costs[1:])
+
+
+@gradient_descent.mistake(
+    "last-cost-zero", "Your last cost is still 0. The model that you return needs scoring too."
+)
+def _(X, t, alpha, steps):
+    w, b, costs = descend(X, t, alpha, steps)
+    return w, b, np.append(costs[:-1], 0)
+
+
+@gradient_descent.mistake(
+    "stops-on-overflow", "You stop when the cost overflows. Take every step, whatever happens."
+)
+def _(X, t, alpha, steps):
+    costs = descend(X, t, alpha, steps)[2]
+    return descend(X, t, alpha, min(steps, np.isfinite(costs).sum()))

@@ -1,7 +1,7 @@
 """The figures of 04_gradient_descent."""
 
 import timeit
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -10,7 +10,6 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from linlab_kit.figures.canvas import BLACK, BLUE, GREEN, GREY, ORANGE, VERMILION, figure, sliders
-from linlab_kit.figures.vectorization import shade
 
 Answer = Callable[..., Any]
 
@@ -27,10 +26,10 @@ def _cloud(axes: Axes, x: np.ndarray, t: np.ndarray, label: str) -> None:
 
 
 def _contours(axes: Axes, cost: Answer, X: np.ndarray, t: np.ndarray) -> None:
-    ws, bs = np.linspace(-30, 160, 39), np.linspace(-15, 175, 39)
+    ws, bs = np.linspace(-30, 160, 64), np.linspace(-15, 175, 64)
     costs = [[cost(X, t, np.array([w]), b) for b in bs] for w in ws]
     levels = 1945 + 60 * np.arange(1, 16, 2) ** 2
-    shade(axes, ws, bs, costs, levels)
+    axes.contour(ws, bs, np.transpose(costs), levels, colors=GREY, linewidths=0.7)
     axes.plot(*BEST, "*", color=BLACK, markersize=12, zorder=3)
     axes.set(xlabel=WEIGHT, ylabel=BIAS, aspect="equal")
 
@@ -133,11 +132,11 @@ def two_runs(
 @figure
 def timing(gradient_step: Answer, direct_solution: Answer, rows: int = 1500) -> None:
     rng, widths = np.random.default_rng(0), [10, 30, 100, 300, 1000]
-    t, steps, solutions = rng.random(rows), [], []
-    for d in widths:
-        X = rng.random((rows, d))
-        steps.append(_milliseconds(partial(gradient_step, X, t, np.zeros(d), 0.0, 0.001)))
-        solutions.append(_milliseconds(partial(direct_solution, X, t)))
+    t, tables = rng.random(rows), [rng.random((rows, d)) for d in widths]
+    steps = _milliseconds(
+        [partial(gradient_step, X, t, np.zeros(X.shape[1]), 0.0, 0.001) for X in tables]
+    )
+    solutions = _milliseconds([partial(direct_solution, X, t) for X in tables])
     _, axes = plt.subplots()
     axes.loglog(widths, solutions, "s--", color=BLUE, label="the direct solution")
     axes.loglog(widths, steps, "o-", color=VERMILION, label="one of your steps")
@@ -146,8 +145,10 @@ def timing(gradient_step: Answer, direct_solution: Answer, rows: int = 1500) -> 
     axes.legend()
 
 
-def _milliseconds(call: Callable[[], Any]) -> float:
-    return 1000 * min(timeit.repeat(call, number=1, repeat=3))
+def _milliseconds(calls: Sequence[Callable[[], Any]]) -> np.ndarray:
+    """Each call's best time. They take turns, so that one busy moment cannot spoil all its runs."""
+    rounds = [[timeit.timeit(call, number=1) for call in calls] for _ in range(4)]
+    return np.asarray(1000 * np.min(rounds, axis=0))
 
 
 def simulated_drug_levels() -> tuple[np.ndarray, np.ndarray]:

@@ -127,6 +127,7 @@ def differences(step="h", default=1e-6):
 
 WRONG = {
     "cost_gradient": [
+        "lambda X, t, w, b: (X.mean(0) * np.mean(X @ w + b - t), np.mean(X @ w + b - t))",
         "lambda X, t, w, b: (np.squeeze((X @ w + b - t) @ X / len(t)), np.mean(X @ w + b - t))",
         "lambda X, t, w, b: ((X @ w + b - t) @ X / max(X.shape), np.mean(X @ w + b - t))",
         "lambda X, t, w, b: ((X @ w + b - t) @ X / len(t), b - t.mean())",
