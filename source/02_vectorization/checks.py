@@ -127,6 +127,13 @@ def _(X, W, b):
     return (X @ W.T + b).astype(X.dtype)
 
 
+@predict_many.mistake(
+    "biases-summed", "Every model gets the sum of all the biases. Each has its own."
+)
+def _(X, W, b):
+    return X @ W.T + b.sum()
+
+
 def grids(rng, *sizes):
     for n, slopes, biases in sizes:
         yield tuple(draws.floats(rng, size) for size in (n, n, slopes, biases))
@@ -371,3 +378,12 @@ def _(A, B):
 )
 def _(A, B):
     return np.sum(np.abs(A[:, None] - B), axis=2)
+
+
+@squared_distances.mistake(
+    "max-not-maximum",
+    "You keep only the largest entry of each column. In `np.max(a, 0)` the 0 is an axis, and not "
+    "a number to compare with.",
+)
+def _(A, B):
+    return np.max(np.sum((A[:, None] - B) ** 2, axis=2), axis=0)

@@ -8,8 +8,6 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import BoundaryNorm, ListedColormap
-from matplotlib.image import AxesImage
 
 from linlab_kit.figures.canvas import BLACK, BLUE, GREEN, GREY, SKY, VERMILION, figure
 
@@ -110,32 +108,18 @@ def bowl(cost_surface: Answer, x: np.ndarray, t: np.ndarray, size: int = 61) -> 
     whole.get_layout_engine().set(wspace=0.15)  # type: ignore[union-attr, call-arg]
 
 
-def shade(axes: Axes, xs: np.ndarray, ys: np.ndarray, heights: Any, levels: Any) -> AxesImage:
-    """A map of heights[i, j] at (xs[i], ys[j]), with a contour at each level. Low is pale."""
-    dx, dy = (xs[1] - xs[0]) / 2, (ys[1] - ys[0]) / 2
-    image = axes.imshow(
-        np.transpose(heights),
-        cmap=ListedColormap(plt.get_cmap("Greys")(np.linspace(0, 0.6, len(levels) + 1))),
-        norm=BoundaryNorm(levels, len(levels) + 1, extend="both"),
-        extent=(xs[0] - dx, xs[-1] + dx, ys[0] - dy, ys[-1] + dy),
-        origin="lower",
-        aspect="auto",
-        interpolation="bilinear",
-        interpolation_stage="data",
-    )
-    axes.set(xlim=(xs[0], xs[-1]), ylim=(ys[0], ys[-1]))
-    return image
-
-
 @figure
-def cost_map(cost_surface: Answer, x: np.ndarray, t: np.ndarray, size: int = 21) -> None:
+def cost_map(cost_surface: Answer, x: np.ndarray, t: np.ndarray, size: int = 31) -> None:
     ws, bs = grid(size)
     costs = np.asarray(cost_surface(x, t, ws, bs))
-    whole, axes = plt.subplots()
-    whole.colorbar(shade(axes, ws, bs, costs, [2200, 3000, 4000, 5500, 7000, 9000]), label=COST)
+    _, axes = plt.subplots()
+    levels = [2200, 3000, 4000, 5500, 7000, 9000]
+    axes.contour(ws, bs, costs.T, levels, colors=BLUE, linewidths=1).clabel(fontsize=9)
     i, j = np.unravel_index(costs.argmin(), costs.shape)
     axes.plot(ws[i], bs[j], "*", color=VERMILION, markersize=12)
-    axes.set(xlabel=SLOPE, ylabel=BIAS, title="Your costs. The star is the best line tried")
+    axes.set(
+        xlabel=SLOPE, ylabel=BIAS, title="Your costs (points²). The star is the best line tried"
+    )
 
 
 @figure

@@ -13,6 +13,7 @@ LESSON = "02_vectorization"
 
 RIGHT = {
     "predict_many": [
+        "lambda X, W, b: sum(np.outer(p, q) for p, q in zip(X.T, W.T)) + b",
         "lambda X, W, b: (np.einsum('nd,kd->nk', X, W) + b).tolist()",
         "lambda X, W, b: np.c_[np.ones(len(X)), X] @ np.c_[b, W].T",
         "lambda X, W, b: sum(np.outer(X[:, j], W[:, j]) for j in range(X.shape[1])) + b",
@@ -74,6 +75,7 @@ WRONG = {
         """,
     ],
     "squared_distances": [
+        "lambda A, B: ((A[:, None] - B) ** 2).sum(-1) * (1 - np.eye(len(A), len(B)))",
         *UNCLIPPED,
         "lambda A, B: np.squeeze(((A[:, None] - B) ** 2).sum(2))",
         "lambda A, B: ((A[:, None] - B) ** 2).sum(2).astype(A.dtype)",
