@@ -136,6 +136,20 @@ def _(X):
     return 2 / (np.linalg.norm(X, 2) / len(X))
 
 
+@max_learning_rate.mistake(
+    "all-eigenvalues", "That is a limit for each direction. One rate must be safe for them all."
+)
+def _(X):
+    return 2 / np.linalg.eigvalsh(X.T @ X / len(X))
+
+
+@max_learning_rate.mistake(
+    "n-outside", "You divide the limit by N. It is XᵀX that is divided by N: check your brackets."
+)
+def _(X):
+    return 2 / np.linalg.eigvalsh(X.T @ X).max() / len(X)
+
+
 standardize = Exercise(linlab.standardize)
 
 
@@ -277,6 +291,15 @@ def _(X_train, X):
 )
 def _(X_train, X):
     return (X - X_train.mean(axis=0)) / (X_train.std(axis=0) + 1e-8)
+
+
+@standardize.mistake(
+    "truncated-to-integers",
+    "When X holds integers, your values lose their fractions. A copy of X has X's type.",
+)
+def _(X_train, X):
+    deviation = np.where(np.ptp(X_train, axis=0) == 0, 1, X_train.std(axis=0))
+    return ((X - X_train.mean(axis=0)) / deviation).astype(X.dtype)
 
 
 def gradient_descent(X, t, alpha, steps):
@@ -483,6 +506,15 @@ def _(X_train, t_train, X_val, t_val, alphas, steps):
     alphas = np.sort(alphas)
     runs = [gradient_descent(X_train, t_train, alpha, steps) for alpha in alphas]
     return alphas[np.nanargmin([np.mean((X_val @ w + b - t_val) ** 2) for w, b, _ in runs])]
+
+
+@best_learning_rate.mistake(
+    "nothing-returned",
+    "Does it end with `return`? If so, no rate was ever chosen. Every rate needs its turn, and "
+    "any finite cost, however large, must be able to win.",
+)
+def _(X_train, t_train, X_val, t_val, alphas, steps):
+    return None
 
 
 def epochs_of(rng, n, d, batch_size, epochs, draw=draws.floats):
@@ -696,6 +728,63 @@ def _(X, t, alpha, batch_size, orders):
     for order in orders:
         for _ in range(0, len(t), batch_size):
             rows = order
+            residual = X[rows] @ w + b - t[rows]
+            w = w - alpha * X[rows].T @ residual / len(rows)
+            b = b - alpha * residual.mean()
+    return w, b
+
+
+@sgd.mistake(
+    "batches-overlap",
+    "Each batch starts one row after the last, so they overlap. An epoch uses each row once.",
+)
+def _(X, t, alpha, batch_size, orders):
+    w, b = np.zeros(X.shape[1]), 0.0
+    for order in orders:
+        for rows in (order[first : first + batch_size] for first in range(len(t))):
+            residual = X[rows] @ w + b - t[rows]
+            w = w - alpha * X[rows].T @ residual / len(rows)
+            b = b - alpha * residual.mean()
+    return w, b
+
+
+@sgd.mistake(
+    "size-taken-for-count",
+    "You cut each epoch into `batch_size` batches. It is the number of rows in one batch.",
+)
+def _(X, t, alpha, batch_size, orders):
+    w, b = np.zeros(X.shape[1]), 0.0
+    for order in orders:
+        for rows in np.array_split(order, batch_size):
+            residual = X[rows] @ w + b - t[rows]
+            w = w - alpha * X[rows].T @ residual / len(rows)
+            b = b - alpha * residual.mean()
+    return w, b
+
+
+@sgd.mistake(
+    "batches-evened-out",
+    "You share the rows out evenly, as `np.array_split` does. Only the last batch may be short.",
+)
+def _(X, t, alpha, batch_size, orders):
+    w, b = np.zeros(X.shape[1]), 0.0
+    for order in orders:
+        for rows in np.array_split(order, int(np.ceil(len(t) / batch_size))):
+            residual = X[rows] @ w + b - t[rows]
+            w = w - alpha * X[rows].T @ residual / len(rows)
+            b = b - alpha * residual.mean()
+    return w, b
+
+
+@sgd.mistake(
+    "empty-batch",
+    "Your result is nan or inf when the batches divide the rows evenly. Is there one batch too "
+    "many, with no rows in it?",
+)
+def _(X, t, alpha, batch_size, orders):
+    w, b = np.zeros(X.shape[1]), 0.0
+    for order in orders:
+        for rows in np.split(order, range(batch_size, len(t) + 1, batch_size)):
             residual = X[rows] @ w + b - t[rows]
             w = w - alpha * X[rows].T @ residual / len(rows)
             b = b - alpha * residual.mean()

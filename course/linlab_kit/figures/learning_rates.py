@@ -12,6 +12,7 @@ Answer = Callable[..., Any]
 Study = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]  # X_train, t_train, X_val, t_val
 
 COST = "cost J (points²)"
+LEAST_COST = 1430  # of any linear model of the ten measurements
 LINES = ((BLACK, ":"), (BLUE, "-"), (GREEN, "-."), (VERMILION, "--"))
 
 
@@ -45,11 +46,12 @@ def bowl() -> None:
 def around_the_limit(
     max_learning_rate: Answer, gradient_descent: Answer, X: np.ndarray, t: np.ndarray
 ) -> None:
-    limit = float(max_learning_rate(np.insert(X, 0, 1, axis=1)))
+    limit = float(max_learning_rate(np.c_[X, np.ones(len(X))]))
     _, axes = plt.subplots()
     for share, (colour, dashes) in zip((0.01, 0.5, 0.98, 1.02), LINES, strict=True):
         costs = gradient_descent(X, t, share * limit, 60)[2]
         axes.plot(np.minimum(costs, 1e6), dashes, color=colour, label=f"{share} × limit")
+    axes.axhline(LEAST_COST, color=GREY, linewidth=1, label="least possible cost")
     axes.set(xlabel="step", ylabel=COST, ylim=(0, 25_000), title=f"Your limit is {limit:.2g}")
     axes.legend(loc="upper right")
 

@@ -5,6 +5,7 @@ from course_tools import prose
 
 import linlab
 from linlab_kit import data
+from linlab_kit.figures.learning_rates import LEAST_COST
 
 SEARCH = """
 def best_learning_rate(X, t, V, u, alphas, steps):
@@ -48,6 +49,11 @@ RIGHT = {
         """,
     ],
     "standardize": [
+        """
+        def standardize(X_train, X):
+            mean, deviation = X_train.mean(0), X_train.std(0)
+            return (X - mean) / np.where(deviation <= 1e-14 * abs(mean), 1, deviation)
+        """,
         scaled_unless("(A == A[0]).all(0)"),
         scaled_unless("A.std(0) <= 1e-12 * abs(A.mean(0))"),
         """
@@ -185,3 +191,9 @@ def test_the_pilot_study_prefers_a_slower_rate_than_its_training_cost_does():
     chosen = linlab.best_learning_rate(X[:40], t[:40], X[300:], t[300:], rates, 300)
     assert f"validation set picks {chosen}." in prose("05_learning_rates")
     assert linlab.best_learning_rate(X[:40], t[:40], X[:40], t[:40], rates, 300) > chosen
+
+
+def test_the_figure_marks_the_least_possible_cost():
+    patients = data.diabetes()
+    best = linlab.fit_linear(patients.X, patients.t)
+    assert round(linlab.cost(patients.X, patients.t, *best)) == LEAST_COST
