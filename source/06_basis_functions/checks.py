@@ -108,6 +108,13 @@ def _(x, degree):
     return x[:, None] ** np.arange(max(degree, 1) + 1.0)
 
 
+@polynomial_basis.mistake(
+    "same-power", "Every column after the ones has the highest power. Each needs its own."
+)
+def _(x, degree):
+    return np.column_stack([np.ones(len(x)), x[:, None] ** np.full(degree, float(degree))])
+
+
 fourier_basis = Exercise(linlab.fourier_basis)
 
 
@@ -234,6 +241,23 @@ def _(x, harmonics, period=1.0):
     return np.column_stack([np.ones(len(x)), *waves]).astype(x.dtype)
 
 
+@fourier_basis.mistake(
+    "divided-outside",
+    "The period changes your waves' height, and not their speed. It belongs in the angle.",
+)
+def _(x, harmonics, period=1.0):
+    ks = range(1, harmonics + 1)
+    waves = [f(2 * np.pi * k * x) / period for k in ks for f in (np.sin, np.cos)]
+    return np.column_stack([np.ones(len(x)), *waves])
+
+
+@fourier_basis.mistake("rough-pi", "3.14 is too rough a value for π. NumPy has `np.pi`.")
+def _(x, harmonics, period=1.0):
+    ks = range(1, harmonics + 1)
+    waves = [f(2 * 3.14 * k * x / period) for k in ks for f in (np.sin, np.cos)]
+    return np.column_stack([np.ones(len(x)), *waves])
+
+
 def everyday_centres(rng):
     """Centres out of order and unevenly spaced, and a width that is well clear of 1 and 2."""
     for n, count, width in ((5, 3, 1.4), (11, 2, 0.6), (4, 6, 2.6)):
@@ -350,6 +374,15 @@ def _(x, centers, width):
     return np.column_stack([np.ones(len(x)), bumps]).astype(x.dtype)
 
 
+@gaussian_basis.mistake(
+    "difference-not-squared",
+    "Your values fall on one side of a centre and grow on the other. Is x − c squared?",
+)
+def _(x, centers, width):
+    bumps = np.exp(-(x[:, None] - centers) / (2 * width**2))
+    return np.column_stack([np.ones(len(x)), bumps])
+
+
 # A value this near to 0 or 1 may be rounded to it, as by an answer that clips its exponent.
 SATURATED = 1e-8
 
@@ -456,3 +489,12 @@ def _(x, centers, width):
 def _(x, centers, width):
     steps = 1 / (1 + np.exp(-(x[:, None] - centers) / width))
     return np.column_stack([np.ones(len(x)), steps]).astype(x.dtype)
+
+
+@sigmoid_basis.mistake(
+    "exponential-subtracted",
+    "Your values are not between 0 and 1. Check the sign in front of the exponential.",
+)
+def _(x, centers, width):
+    steps = 1 / (1 - np.exp(-(x[:, None] - centers) / width))
+    return np.column_stack([np.ones(len(x)), steps])

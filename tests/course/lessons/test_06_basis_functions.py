@@ -51,6 +51,11 @@ RIGHT = {
         """,
     ],
     "gaussian_basis": [
+        """
+        def gaussian_basis(x, centers, width):
+            bumps = np.exp(-np.subtract.outer(x, centers) ** 2 / (2 * width**2 + 1e-12))
+            return np.insert(bumps, 0, 1, axis=1)
+        """,
         of_z("np.exp(-0.5 * z * z)"),
         of_z("np.exp(-z / (2 * s * s))", "x[:, None] ** 2 - 2 * np.outer(x, c) + c**2"),
         """
@@ -98,6 +103,11 @@ WRONG = {
         of_z("np.exp(-z * z / 2)", "np.squeeze(x[:, None] - c) / s"),
     ],
     "sigmoid_basis": [
+        """
+        def sigmoid_basis(x, centers, width):
+            grown = np.exp((x[:, None] - centers) / width)
+            return np.insert(np.nan_to_num(grown / (1 + grown)), 0, 1, axis=1)
+        """,
         of_z("1 / (1 + np.exp(-np.clip(z, -10, 10)))"),
         of_z("1 / (1 + np.vectorize(__import__('math').exp)(-z))"),
         of_z("np.nan_to_num(np.exp(z) / (1 + np.exp(z)))"),
