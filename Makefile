@@ -9,7 +9,7 @@ install: .venv/installed
 .venv/installed: pyproject.toml
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "linlab needs Python 3.11 or later")'
 	test -x "$(BIN)/python" || $(PYTHON) -m venv .venv
-	"$(BIN)/python" -m pip install --quiet --editable '.[cluster,study,test]'
+	"$(BIN)/python" -m pip install --quiet --editable '.[book,cluster,study,test]'
 	touch $@
 
 demo: install

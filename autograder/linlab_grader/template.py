@@ -11,6 +11,8 @@ _IGNORED_BY_GIT = """\
 /submitted/
 /autograded/
 /feedback/
+/book/
+/study/
 gradebook.db*
 .linlab/
 linlab_kit.zip

@@ -1,0 +1,25 @@
+# From the checkout: micromamba create -f environment.yml && micromamba activate linlab
+name: linlab
+channels:
+  - conda-forge
+dependencies:
+  - python>=3.11
+  - array-api-compat>=1.11
+  - array-api-strict>=2.3
+  - filelock>=3.30
+  - hypothesis>=6.100
+  - ipython>=8.18
+  - ipywidgets>=8
+  - jupyterlab>=4.2
+  - matplotlib-base>=3.8
+  - nbgrader>=0.9.5
+  - numpy>=2.0
+  - pandas>=2.2
+  - psutil>=5.9
+  - pytest>=8
+  - rich>=13
+  - scikit-learn>=1.6
+  - scipy>=1.13
+  - pip
+  - pip:
+      - --editable .[book,cluster,study,test]
