@@ -5,13 +5,17 @@ import os
 import stat
 import zipfile
 from pathlib import Path
+from tempfile import mkdtemp
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from linlab_grader.files import read_files
+from linlab_grader.files import read_files, write_files
 from linlab_grader.gradebook import Register, open_gradebook
 from linlab_grader.origins import read_origins
 from linlab_grader.platforms import archive, unpacking
+from linlab_grader.platforms.downloads import Expected, sort_out
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Ridge (1)
@@ -23,6 +27,7 @@ WORKSHEET = (
     "Identifier,Full name,Email address,Group,Grade,Maximum Grade,Last modified (submission)\n"
 )
 ADA = "Ada Quill_51_assignsubmission_file/ridge.ipynb"
+ODD_PARTS = ["/", "\\", "..", ".", "a", "A", "é" * 150, ".ipynb", "timestamp.txt", "\n", " (2)"]
 
 
 def notebooks(term, assignment="07_ridge"):
@@ -63,6 +68,14 @@ def test_a_folder_collected_again_does_not_go_back(term):
     for download in (first, second, first):
         term.collect(download)
     assert notebooks(term) == {"ada_quill": b"second"}
+
+
+def test_another_assignments_download_can_be_undone(term):
+    term.collect(term.zip({"q_11_901_ridge.ipynb": b"right"}))
+    wrong = term.zip({"q_11_902_lasso.ipynb": b"wrong", "m_12_903_lasso.ipynb": b"wrong"})
+    term.collect(wrong)
+    term.collect(wrong, "--undo")
+    assert term.submitted() == {"q_11": {"ridge.ipynb": b"right"}} and b"wrong" in kept(term)
 
 
 def test_a_repair_by_hand_stays_until_a_new_attempt_and_is_then_kept(term):
@@ -271,3 +284,23 @@ def test_stopped_before_any_rename_it_loses_nothing_and_the_next_run_finishes(te
         term.collect(download)
         assert notebooks(term) == {"q_11": b"%d" % step} and b"by hand %d" % step in kept(term)
     assert step > 7
+
+
+@settings(max_examples=150)
+@given(
+    prefix=st.sampled_from(["", "a/", "q_11_901_", "A_5_assignsubmission_file_"]),
+    names=st.lists(st.lists(st.sampled_from(ODD_PARTS), min_size=1, max_size=5), max_size=5),
+)
+def test_any_names_unpack_inside_a_folder_with_no_file_lost(tmp_path, prefix, names):
+    entries = {f"{prefix}{''.join(parts)}": b"%d" % n for n, parts in enumerate(names)}
+    with zipfile.ZipFile(path := tmp_path / "download.zip", "w") as download:
+        for name, content in entries.items():
+            download.writestr(zipfile.ZipInfo(name), content)
+    with archive.entries_of(path) as found:
+        for _, parcel in sort_out(found, Expected("ps", ["ps"], [], lambda _: False)).parcels:
+            pieces, refusals = unpacking.admitted(parcel)
+            files, folder = unpacking.unpack(pieces, refusals), Path(mkdtemp(dir=tmp_path))
+            assert all((folder / name).resolve().parent.is_relative_to(folder) for name in files)
+            write_files(folder, files)
+            assert read_files(folder) == files and "timestamp.txt" not in files
+            assert len(files) == max(len(pieces), 1)

@@ -124,7 +124,7 @@ def test_a_column_is_found_only_by_its_whole_title(tmp_path, assignment, heading
         ("1.000,00", 1000),
         ("1,000", None),
         ("0", None),
-        ("x", None),
+        ("", None),
     ],
 )
 def test_a_maximum_is_read_or_refused(tmp_path, points, maximum):
@@ -160,3 +160,13 @@ def test_only_the_columns_cells_change(tmp_path, rows, separator, encoding, quot
     rows[1] += [""] * (column + 1 - len(rows[1]))
     rows[1][column] = "1,5"
     assert list(csv.reader(io.StringIO(filled, newline=""), delimiter=separator)) == rows
+
+
+def test_a_row_that_matches_by_name_is_not_another_participant(term):
+    entries = {"Ada Quill_51_assignsubmission_file/r.ipynb": term.notebook(2)}
+    term.collect(term.zip(entries | {"Di Reed_53_assignsubmission_file/r.ipynb": term.notebook(1)}))
+    term.run("grade", "07")
+    text = "Identifier,Full name,Grade,Maximum Grade\n"
+    text += "Participant 52,Ada Quill,,8\nParticipant 53,Di Reed,{},8\nTotal,,0,\n"
+    assert term.export("07", "--into", term.file(text.format(""))).decode() == text.format(3)
+    assert "somebody else could be ada_quill" in term.said

@@ -24,6 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         parser.add_argument(
             name, metavar=form, type=_pair, action="append", default=[], help=purpose
         )
+    parser.add_argument("--undo", action="store_true", help="stop counting this download's work")
     parser.add_argument("--list", action="store_true", help="show every attempt, and where it is")
 
 
@@ -39,7 +40,7 @@ def run(args: Namespace) -> int:
     (assignment,) = course.assignments(args.assignment)
     with locked(course):
         collection = Collection(course, assignment)
-        collection.run(Request(args.path, args.roster, args.teams, args.match, args.use))
+        collection.run(Request(args.path, args.roster, args.teams, args.match, args.use, args.undo))
     if args.list:
         show_attempts(collection)
     show_collection(collection)

@@ -26,6 +26,7 @@ class Request:
     teams: Path | None = None
     matches: list[tuple[str, str]] = field(default_factory=list)
     uses: list[tuple[str, str]] = field(default_factory=list)
+    undo: bool = False
 
 
 class Collection:
@@ -48,6 +49,10 @@ class Collection:
         teams = read_grade_file(request.teams, self.assignment) if request.teams else None
         if request.download:
             self._keep(request.download, sheet)
+        elif request.undo:
+            raise CourseError("--undo needs the download that was collected by mistake.")
+        for attempt in self.downloaded:
+            attempt.undone = request.undo
         if not self.ledger.attempts and not sheet:
             raise CourseError(f"Nothing has been collected for {self.assignment}. Name a download.")
         matcher = Matcher(self.roster, self.ledger, self.assignment)
@@ -99,7 +104,7 @@ class Collection:
 
     def _enrol(self, sheet: GradeFile) -> None:
         key = participant_key(self.assignment)
-        sent = [attempt for attempt in self.ledger.attempts if attempt.platform == "moodle"]
+        sent = [attempt for attempt in self.ledger.live if attempt.platform == "moodle"]
         groups = {sheet.cell(line, "team") for line in sheet.lines}
         teams = {squashed(a.name) for a in sent} & {squashed(g) for g in groups if g}
         numbers = {line.person.keys.get(key) for line in sheet.lines}

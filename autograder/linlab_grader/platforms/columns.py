@@ -40,16 +40,16 @@ def find_column(file: GradeFile, assignments: list[str], named: str | None) -> C
     ]
     if named:
         exact = [c for c in columns if named in (c.heading, c.id)]
-        found_ = exact or _titled(columns, named) or [c for c in free if c.heading == named]
+        fitting = exact or _titled(columns, named) or [c for c in free if c.heading == named]
     else:
-        found_ = _titled(columns, assignments[0]) if len(assignments) == 1 else []
-    if len(found_) != 1:
-        choice = "; ".join(column.heading for column in found_ or columns) or "none for grades"
+        fitting = _titled(columns, assignments[0]) if len(assignments) == 1 else []
+    if len(fitting) != 1:
+        choice = "; ".join(column.heading for column in fitting or columns) or "none for grades"
         raise CourseError(
-            f"{file.table.path} has {'more than one' if found_ else 'no'} column for "
+            f"{file.table.path} has {'more than one' if fitting else 'no'} column for "
             f"{named or ' + '.join(assignments)}. Name one with --column. It has: {choice}"
         )
-    return found_[0]
+    return fitting[0]
 
 
 def _titled(columns: list[Column], name: str) -> list[Column]:
@@ -67,37 +67,31 @@ def _spelt(title: str) -> str:
 
 def maximum_of(file: GradeFile, column: Column) -> float | None:
     """None where the file does not say."""
-    written = _written_maximum(file, column)
-    if not written and file.platform != "moodle":
+    stated = _stated_maximum(file, column)
+    if stated is None:
         return None
-    place = f"{file.table.path} gives {column.heading} a maximum of {written!r}"
-    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", written):
+    place = f"{file.table.path} gives {column.heading} a maximum of {stated!r}"
+    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", stated):
         raise CourseError(f"{place}, which can be read in two ways. Give it with --points.")
-    if not (maximum := number_in(written)) or maximum < 0:
+    if not (maximum := number_in(stated)) or maximum < 0:
         raise CourseError(f"{place}. Say with --points what full marks are worth.")
     return maximum
 
 
-def _written_maximum(file: GradeFile, column: Column) -> str:
+def _stated_maximum(file: GradeFile, column: Column) -> str | None:
     if file.platform == "moodle":
         return file.cell(file.lines[0], "maximum")
     if file.platform == "canvas":
-        students = {line.row.number for line in file.lines}
-        others = [row for row in file.table.rows if row.number not in students]
-        rows = [
-            row for row in others if row[file.layout["name" if "name" in file.layout else "last"]]
-        ]
-        cells = [row[column.index] for row in rows if not row[file.layout["canvas"]]]
-        if any(map(_is_read_only, cells)):
+        # Above the students, the row of points has a label, and the posting row has none.
+        label = file.layout["name" if "name" in file.layout else "last"]
+        above = (row for row in file.table.rows if row.number < file.lines[0].row.number)
+        cells = [r[column.index] for r in above if r[label] and not r[file.layout["canvas"]]]
+        if cells and cells[0].casefold() == "(read only)":
             raise CourseError(f"{column.heading} is one that Canvas works out. Choose another.")
-        return cells[0] if cells else ""
-    pattern = r"(?i)MaxPoints: *([\d.,]+)" if file.platform == "brightspace" else r"(\d[\d.,]*)"
-    found = re.search(pattern, column.about)
-    return found[1] if found else ""
-
-
-def _is_read_only(cell: str) -> bool:
-    return cell.casefold() == "(read only)"
+        return cells[0] if cells else None
+    lead = r"(?i)Max ?Points: *" if file.platform == "brightspace" else ""
+    found = re.search(lead + r"(\d[\d.,]*)", column.about)
+    return found[1] if found else column.about or None
 
 
 def number_in(cell: str) -> float | None:

@@ -22,6 +22,7 @@ _HEADINGS = {
     "team": ("team", "group", "groupname", "teamname"),
 }
 _KEYS = ("username", "email", "sis", "canvas")
+_NO_STUDENT = ("", "total", "totals", "average", "mean")
 
 Layout = dict[str, int]  # the column that holds each thing
 
@@ -160,6 +161,8 @@ def _person(file: GradeFile, row: Row, assignment: str) -> Person | None:
             )
         is_student = keys.get("canvas", "").isdecimal() and person.name != "Test Student"
         return person if is_student else None
+    if len(keys) == 1 and not person.name and squashed(*keys.values()) in _NO_STUDENT:
+        return None
     return person if keys or (person.name and cells.get("team")) else None
 
 

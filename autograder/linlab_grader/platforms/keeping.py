@@ -72,7 +72,7 @@ def add_worksheet_times(
 ) -> list[str]:
     """Moodle's times are for the download made with the worksheet. Gives what does not agree."""
     senders: dict[str, list[Attempt]] = {}
-    for attempt in oldest_first([a for a in ledger.attempts if a.platform == "moodle"]):
+    for attempt in oldest_first([a for a in ledger.live if a.platform == "moodle"]):
         senders.setdefault(attempt.key, []).append(attempt)
     fresh, doubts = {attempt.key: attempt for attempt in downloaded}, []
     for line in sheet.lines:

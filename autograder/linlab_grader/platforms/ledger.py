@@ -28,6 +28,7 @@ class Attempt:
     flagged: str = ""  # the date of the zip that `late` is from
     prefix: str = ""
     notes: list[str] = field(default_factory=list)
+    undone: bool = False  # its download was collected by mistake
 
     @property
     def sender(self) -> tuple[str, str]:
@@ -51,6 +52,10 @@ class Ledger:
     placed: dict[str, str] = field(default_factory=dict)  # the digest of what submitted/ got
     unmatched: list[str] = field(default_factory=list)
     unfinished: bool = False  # `collect` was stopped while it changed submitted/
+
+    @property
+    def live(self) -> list[Attempt]:
+        return [attempt for attempt in self.attempts if not attempt.undone]
 
 
 def oldest_first(attempts: list[Attempt]) -> list[Attempt]:

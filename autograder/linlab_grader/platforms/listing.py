@@ -65,7 +65,7 @@ def show_attempts(done: Collection) -> None:
 
 def _older(done: Collection) -> list[str]:
     """Students for whom this download brought nothing as late as what they already had."""
-    fresh = {id(attempt) for attempt in done.downloaded}
+    fresh = {id(attempt) for attempt in done.downloaded if not attempt.undone}
     behind = [
         f"{student}={number}"
         for student, credit in done.credits.items()

@@ -91,12 +91,10 @@ class Matcher:
 
     def _senders(self) -> list[Sender]:
         # Once Canvas shows the names, the same uploads come again under them.
-        named = {a.serial for a in self.ledger.attempts if a.serial and a.key.isdecimal()}
-        unmasked = {
-            a.key for a in self.ledger.attempts if a.serial in named and not a.key.isdecimal()
-        }
+        named = {a.serial for a in self.ledger.live if a.serial and a.key.isdecimal()}
+        unmasked = {a.key for a in self.ledger.live if a.serial in named and not a.key.isdecimal()}
         senders: dict[tuple[str, str], Sender] = {}
-        for attempt in (a for a in self.ledger.attempts if a.key not in unmasked):
+        for attempt in (a for a in self.ledger.live if a.key not in unmasked):
             sender = senders.setdefault(attempt.sender, Sender(*attempt.sender, Person(), []))
             sender.person = Person.named(attempt.name, self._keys(attempt))
             if attempt.platform in (PLAIN, STRAY):

@@ -37,8 +37,12 @@ class Person:
 
 
 def words(text: str) -> list[str]:
-    plain = unicodedata.normalize("NFKD", text.casefold())
-    return re.findall(r"[^\W_]+", "".join(c for c in plain if not unicodedata.combining(c)))
+    return re.findall(r"[^\W_]+", _without_accents(text.casefold()))
+
+
+def _without_accents(text: str) -> str:
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+    return unicodedata.normalize("NFC", bare)
 
 
 def squashed(text: str) -> str:
@@ -52,7 +56,7 @@ def comparable(key: str) -> str:
 
 def safe_id(text: str) -> str:
     """A folder name on any system, which needs no quotes in a shell."""
-    safe = re.sub(r"[^\w.@-]+", "_", unicodedata.normalize("NFC", text))
+    safe = re.sub(r"[^\w.@-]+", "_", _without_accents(text))
     return safe[:50].strip("._-") or "student"
 
 

@@ -88,7 +88,7 @@ class Roster:
         for student, person in self.people.items():
             for kind, key in ({"username": student} | person.keys).items():
                 by_key[kind, comparable(key)].add(student)
-                if ":" not in kind and kind != "brightspace":
+                if _is_shown(kind):
                     by_key["any", comparable(key)].add(student)
             by_key["any", comparable(student)].add(student)
             for spelling in person.spellings() or {squashed(student)}:
@@ -108,10 +108,15 @@ class Roster:
     def _by_name(self, person: Person, index: dict[str, set[str]]) -> list[str]:
         found = {student for spelling in person.spellings() for student in index.get(spelling, ())}
         # A folder that was made by hand, with no name on record, may be called after any id.
-        for key in person.keys.values():
+        for key in (key for kind, key in person.keys.items() if _is_shown(kind)):
             called = index.get(squashed(key.partition("@")[0]), ())
             found |= {student for student in called if not self.people[student].name}
         return sorted(s for s in found if not self.people[s].contradicts(person))
+
+
+def _is_shown(kind: str) -> bool:
+    """Whether somebody might name a folder after an id of this kind."""
+    return not kind.startswith(("moodle", "brightspace"))
 
 
 def _preferred_ids(person: Person) -> list[str]:
