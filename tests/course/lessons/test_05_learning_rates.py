@@ -56,6 +56,7 @@ RIGHT = {
         """,
         scaled_unless("(A == A[0]).all(0)"),
         scaled_unless("A.std(0) <= 1e-12 * abs(A.mean(0))"),
+        scaled_unless("A.std(0) < 1e-10"),
         """
         def standardize(A, X):
             spread = np.sqrt((A**2).mean(0) - A.mean(0) ** 2)
@@ -126,7 +127,7 @@ WRONG = {
         "lambda X: round(2 * len(X) / np.linalg.norm(X, 2) ** 2, 8)",
     ],
     "standardize": [
-        scaled_unless("A.std(0) < 1e-15"),
+        scaled_unless("np.isclose(A.std(0), 0)"),
         scaled_unless("np.array([np.std(c) == 0 for c in A.T])"),
         scaled_unless("np.isclose(A, A[0], atol=0).all(0)"),
         scaled_unless("A[0] == A[-1]"),
