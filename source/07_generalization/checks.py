@@ -9,6 +9,9 @@ from linlab_grader.checks import Exercise, Rng
 PAIRS = "That is a pair of costs for each setting. Return two sequences: training, then validation."
 MISSING_HALF = "Your costs are twice too large. J carries a half."
 SUMMED = "Your costs grow with the number of samples. J is a mean."
+TRUNCATED = (
+    "Your costs have lost their fractions. An array made like one of integers holds integers."
+)
 
 
 def table(rng, n, d, fraction):
@@ -333,6 +336,51 @@ def _(x_train, t_train, x_val, t_val, degrees):
     return list(zip(training, validation, strict=True))
 
 
+def costs_of(polynomials, *sets):
+    return [[np.mean((np.polyval(p, x) - t) ** 2) / 2 for p in polynomials] for x, t in sets]
+
+
+@degree_costs.mistake(
+    "constant-split-with-bias",
+    "Your predictions hold only half of the constant term. With a column of ones in the basis, "
+    "`fit_linear` shares it between that column's weight and b.",
+)
+def _(x_train, t_train, x_val, t_val, degrees):
+    fits = [np.polyfit(x_train, t_train, degree) for degree in degrees]
+    return costs_of([np.r_[p[:-1], p[-1] / 2] for p in fits], (x_train, t_train), (x_val, t_val))
+
+
+@degree_costs.mistake(
+    "constant-dropped",
+    "Your predictions leave out the constant term. Every weight of the fit has a part in them.",
+)
+def _(x_train, t_train, x_val, t_val, degrees):
+    fits = [np.polyfit(x_train, t_train, degree) for degree in degrees]
+    return costs_of([np.r_[p[:-1], 0] for p in fits], (x_train, t_train), (x_val, t_val))
+
+
+@degree_costs.mistake(
+    "first-degree-only", "You return the first degree's costs alone. Is `return` inside the loop?"
+)
+def _(x_train, t_train, x_val, t_val, degrees):
+    fit = np.polyfit(x_train, t_train, degrees[0])
+    return costs_of([fit], (x_train, t_train), (x_val, t_val))
+
+
+@degree_costs.mistake(
+    "last-degree-only", "Those are the last degree's costs alone. Keep each degree's as you go."
+)
+def _(x_train, t_train, x_val, t_val, degrees):
+    fit = np.polyfit(x_train, t_train, degrees[-1])
+    return np.ravel(costs_of([fit], (x_train, t_train), (x_val, t_val))).tolist()
+
+
+@degree_costs.mistake("truncated-to-integers", TRUNCATED)
+def _(x_train, t_train, x_val, t_val, degrees):
+    fits = [np.polyfit(x_train, t_train, degree) for degree in degrees]
+    return tuple(np.trunc(costs_of(fits, (x_train, t_train), (x_val, t_val))))
+
+
 def repeated_fits(rng, models, points):
     """Misses that differ from point to point, in size and in sign."""
     truth = draws.floats(rng, points)
@@ -449,6 +497,23 @@ def _(predictions, truth):
     return np.mean((predictions.mean(axis=0) - truth) ** 2) / 2, np.mean(
         predictions.var(axis=0)
     ) / 2
+
+
+@bias_variance.mistake(
+    "one-mean-for-all",
+    "You take one mean of the whole table. The average model has a prediction at each point.",
+)
+def _(predictions, truth):
+    return np.mean((predictions.mean() - truth) ** 2), predictions.var()
+
+
+@bias_variance.mistake(
+    "divided-by-models",
+    "You add over the points, but divide by the number of models. A column is a point.",
+)
+def _(predictions, truth):
+    bias, variance = (predictions.mean(axis=0) - truth) ** 2, predictions.var(axis=0)
+    return bias.sum() / len(predictions), variance.sum() / len(predictions)
 
 
 def linear_study(rng, n, m, d, sizes, draw=draws.floats):
@@ -659,3 +724,33 @@ def _(X_train, t_train, X_val, t_val, sizes):
         training.append(np.mean(r**2) / 2)
         validation.append(np.mean(s**2) / 2)
     return list(zip(training, validation, strict=True))
+
+
+def curves(X_train, t_train, X_val, t_val, sizes):
+    A, B = (np.column_stack([np.ones(len(X)), X]) for X in (X_train, X_val))
+    training, validation = [], []
+    for n in sizes:
+        w = np.linalg.lstsq(A[:n], t_train[:n], rcond=None)[0]
+        training.append(np.mean((A[:n] @ w - t_train[:n]) ** 2) / 2)
+        validation.append(np.mean((B @ w - t_val) ** 2) / 2)
+    return training, validation
+
+
+@learning_curve.mistake("truncated-to-integers", TRUNCATED)
+def _(X_train, t_train, X_val, t_val, sizes):
+    return tuple(np.trunc(curves(X_train, t_train, X_val, t_val, sizes)))
+
+
+@learning_curve.mistake(
+    "rows-never-return",
+    "Your training set can shrink but never grow. Do you overwrite it with its own first rows?",
+)
+def _(X_train, t_train, X_val, t_val, sizes):
+    return curves(X_train, t_train, X_val, t_val, np.minimum.accumulate(sizes))
+
+
+@learning_curve.mistake(
+    "first-size-only", "You return the first size's costs alone. Is `return` inside the loop?"
+)
+def _(X_train, t_train, X_val, t_val, sizes):
+    return curves(X_train, t_train, X_val, t_val, sizes[:1])

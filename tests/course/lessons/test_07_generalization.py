@@ -76,6 +76,9 @@ RIGHT = {
         by_degree("np.polynomial.Polynomial.fit(x, t, d)", result="tuple(zip(*costs))"),
         by_degree("np.poly1d(np.linalg.inv((A := np.vander(x, d + 1)).T @ A) @ A.T @ t)"),
         by_degree("np.poly1d(np.append(*fit_linear(np.vander(x, d + 1)[:, :-1], t)))"),
+        """lambda x_train, t_train, x_val, t_val, degrees: np.array([
+            [cost(polynomial_basis(x, d), t, *fit_linear(polynomial_basis(x_train, d), t_train))
+             for d in degrees] for x, t in [(x_train, t_train), (x_val, t_val)]])""",
     ],
     "bias_variance": [
         "lambda P, f: (np.mean(np.mean(P - f, axis=0) ** 2), P.var(axis=0).mean())",
