@@ -186,6 +186,26 @@ def _(X, t, w, b, lam):
     return plain_cost(X, t, w, 0) + lam * (w @ w) / 2
 
 
+@ridge_cost.mistake(
+    "times-n", "J is multiplied by N. `/ 2 * n` halves and then multiplies: use brackets."
+)
+def _(X, t, w, b, lam):
+    return len(t) ** 2 * plain_cost(X, t, w, b) + lam * (w @ w) / 2
+
+
+@ridge_cost.mistake(
+    "averaged-twice",
+    "The penalty is right, but J is N times too small. A mean divides by N already.",
+)
+def _(X, t, w, b, lam):
+    return plain_cost(X, t, w, b) / len(t) + lam * (w @ w) / 2
+
+
+@ridge_cost.mistake("norms-not-squared", "Both terms use a norm where the formula has its square.")
+def _(X, t, w, b, lam):
+    return np.linalg.norm(X @ w + b - t) / (2 * len(t)) + lam * np.linalg.norm(w) / 2
+
+
 ridge_gradient = Exercise(linlab.ridge_gradient)
 ridge_gradient.group("everyday data", 1)(lambda rng: priced(rng, draws.models(rng)))
 ridge_gradient.group("one row, one column, square and wide", 0.5)(
@@ -269,6 +289,31 @@ def _(X, t, w, b, lam):
 @ridge_gradient.mistake("residual-reversed", "The part from J is flipped. The residual is y − t.")
 def _(X, t, w, b, lam):
     return gradient_plus(X, t, w, b, lam * w, factor=-1)
+
+
+@ridge_gradient.mistake(
+    "averaged-over-features",
+    "Every weight gets the same slope from J. Average over the rows, not over the features.",
+)
+def _(X, t, w, b, lam):
+    residuals = X @ w + b - t
+    return np.mean(X.T @ residuals) + lam * w, residuals.mean()
+
+
+@ridge_gradient.mistake(
+    "missing-bias", "The bias is out of the penalty, but still in the residuals."
+)
+def _(X, t, w, b, lam):
+    return gradient_plus(X, t, w, 0, lam * w)
+
+
+@ridge_gradient.mistake(
+    "truncated-to-integers",
+    "With integer weights your slopes lose their fractions. An array made like w has w's type.",
+)
+def _(X, t, w, b, lam):
+    dw, db = gradient_plus(X, t, w, b, lam * w)
+    return dw.astype(w.dtype), db
 
 
 ridge_solution = Exercise(linlab.ridge_solution)
@@ -356,6 +401,14 @@ def _(X, t, lam):
     return np.linalg.solve(matrix, X.T @ t)
 
 
+@ridge_solution.mistake(
+    "entrywise-inverse",
+    "`** -1` and `1 /` act on each entry alone. That is not a matrix's inverse.",
+)
+def _(X, t, lam):
+    return (X.T @ X + lam * len(t) * np.eye(X.shape[1])) ** -1.0 @ X.T @ t
+
+
 fit_ridge = Exercise(linlab.fit_ridge)
 fit_ridge.group("everyday data", 1.5)(everyday_fits)
 fit_ridge.group("other shapes, a constant column and a copied column", 1)(fits_of_other_shapes)
@@ -437,6 +490,23 @@ def _(X, t, lam):
 @fit_ridge.mistake("no-penalty", NO_PENALTY)
 def _(X, t, lam):
     return with_best_bias(X, t, np.linalg.lstsq(X - X.mean(axis=0), t, rcond=None)[0])
+
+
+@fit_ridge.mistake(
+    "centred-by-one-number",
+    "For the fit, X is centred by one number. Each column has its own mean.",
+)
+def _(X, t, lam):
+    return with_best_bias(X, t, with_ridge(X - X.mean(), t - t.mean(), lam * len(t)))
+
+
+@fit_ridge.mistake(
+    "entrywise-product",
+    "w is right, but b has an entry for each feature. It needs a dot product, and `*` is not one.",
+)
+def _(X, t, lam):
+    w = centred_weights(X, t, lam * len(t))
+    return w, t.mean() - X.mean(axis=0) * w
 
 
 whiten = Exercise(linlab.whiten)
@@ -564,3 +634,51 @@ def _(X_train, X):
 @whiten.mistake("entrywise-power", "`**` and `np.sqrt` act on each entry of C, not on the matrix.")
 def _(X_train, X):
     return (X - X_train.mean(axis=0)) @ covariance(X_train) ** -0.5
+
+
+@whiten.mistake(
+    "eigenvectors-as-rows",
+    "V and its transpose have changed places. The eigenvectors are the columns of V.",
+)
+def _(X_train, X):
+    variances, V = np.linalg.eigh(covariance(X_train))
+    variances[variances < 1e-13 * variances.max()] = np.inf
+    return (X - X_train.mean(axis=0)) @ V.T / np.sqrt(variances) @ V
+
+
+@whiten.mistake(
+    "covariance-not-centred",
+    "C is built from X_train as it is. A covariance needs the centred rows.",
+)
+def _(X_train, X):
+    return (X - X_train.mean(axis=0)) @ inverse_root(X_train.T @ X_train / len(X_train))
+
+
+@whiten.mistake(
+    "entrywise-product",
+    "`*` multiplies matching entries. The three factors of the root need matrix products.",
+)
+def _(X_train, X):
+    variances, V = np.linalg.eigh(covariance(X_train))
+    return (X - X_train.mean(axis=0)) @ (V * np.diag(variances**-0.5) * V.T)
+
+
+@whiten.mistake(
+    "variance-zeroed",
+    "You set a tiny variance to 0, and then divide by its root. It is the factor that should be 0.",
+)
+def _(X_train, X):
+    variances, V = np.linalg.eigh(covariance(X_train))
+    variances[variances < 1e-13 * variances.max()] = 0
+    return (X - X_train.mean(axis=0)) @ V / np.sqrt(variances) @ V.T
+
+
+@whiten.mistake(
+    "too-much-dropped",
+    "You drop a direction that is thin, but above the limit. Check the limit: `10e-13` is not "
+    "`1e-13`.",
+)
+def _(X_train, X):
+    variances, V = np.linalg.eigh(covariance(X_train))
+    kept = variances >= 1e-12 * variances.max()
+    return (X - X_train.mean(axis=0)) @ (V[:, kept] / np.sqrt(variances[kept])) @ V[:, kept].T

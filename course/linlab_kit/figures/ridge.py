@@ -6,7 +6,6 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import BoundaryNorm
 
 from linlab_kit.figures.canvas import BLACK, BLUE, GREEN, GREY, VERMILION, figure, sliders
 
@@ -49,15 +48,9 @@ def valley(ridge_cost: Answer, ridge_gradient: Answer, X: np.ndarray, t: np.ndar
     def panel(axes: Axes, lam: float) -> None:
         heights = np.array([[float(ridge_cost(X, t, w, b, lam)) for w in row] for row in grid])
         slopes = np.array([ridge_gradient(X, t, w.copy(), b, lam)[0] for w in tails], float)
-        axes.imshow(
-            heights - heights.min(),
-            cmap="Blues",
-            norm=BoundaryNorm(20 * np.arange(13) ** 2, 170),
-            interpolation="spline36",
-            interpolation_stage="data",
-            origin="lower",
-            extent=(-32, 112, -112, 32),
-        )
+        above, levels = heights - heights.min(), 20 * np.arange(13) ** 2
+        axes.contourf(firsts, seconds, above, levels, cmap="Blues", alpha=0.55, extend="max")
+        axes.contour(firsts, seconds, above, levels[1:], colors=BLUE, linewidths=0.6)
         downhill = -slopes / np.maximum(np.hypot(*slopes.T), 1e-12)[:, None]
         axes.quiver(*tails.T, *downhill.T, color=BLACK, scale=16, width=0.006)
         lowest = grid.reshape(-1, 2)[heights.argmin()]

@@ -94,6 +94,12 @@ RIGHT = {
             s, V = np.linalg.eigh(np.linalg.pinv(np.cov(X_train.T, ddof=0), 1e-13, hermitian=True))
             return (X - X_train.mean(0)) @ (V * np.sqrt(np.maximum(s, 0))) @ V.T
         """,
+        """
+        def whiten(X_train, X):
+            s, V = np.linalg.eigh(np.cov(X_train.T, ddof=0))
+            s[s < 1e-13 * s[-1]] = np.inf
+            return [V @ (V.T @ (x - X_train.mean(0)) / np.sqrt(s)) for x in X]
+        """,
     ],
 }
 
@@ -157,6 +163,7 @@ WRONG = {
             "np.where(s > 1e-13 * s.max(), s**-0.5, 1)",
             "np.where(s**0.5 > 1e-13 * s.max() ** 0.5, s**-0.5, 0)",
             "s**-0.5 * (s > 1e-13 * s.max())",
+            "np.where((s == s[0]) & (s < 1e-13 * s.max()), 0, s**-0.5)",
         )
     ],
 }
