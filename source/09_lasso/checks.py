@@ -180,6 +180,14 @@ def _(z, gamma):
     return result
 
 
+@soft_threshold.mistake(
+    "zero-over-zero",
+    "A value of 0 comes out as nan. Dividing z by its size fails there, and `np.sign` does not.",
+)
+def _(z, gamma):
+    return z / np.abs(z) * np.maximum(np.abs(z) - gamma, 0)
+
+
 lasso_max_lambda = Exercise(linlab.lasso_max_lambda)
 
 
@@ -275,6 +283,19 @@ def _(X, t):
 @lasso_max_lambda.mistake("standardised", "Rescaling the columns changes λ. Take X as it is.")
 def _(X, t):
     return np.max(np.abs(slopes_at_zero(X / X.std(axis=0), t)))
+
+
+@lasso_max_lambda.mistake("size-of-highest", "Take each slope's size before you pick the largest.")
+def _(X, t):
+    return np.abs(np.max(slopes_at_zero(X, t)))
+
+
+@lasso_max_lambda.mistake(
+    "sizes-before-sum",
+    "You take the size of each row's term. Add the terms first, so that they can cancel.",
+)
+def _(X, t):
+    return np.abs(X.T * (t.mean() - t)).mean(axis=1).max()
 
 
 lasso_step = Exercise(linlab.lasso_step)
@@ -387,6 +408,17 @@ def _(X, t, w, b, alpha, lam):
     return new, stepped(X, t, new, b, alpha)[1]
 
 
+@lasso_step.mistake("negatives-zeroed", "Every negative weight becomes zero, however large.")
+def _(X, t, w, b, alpha, lam):
+    z, b = stepped(X, t, w, b, alpha)
+    return np.maximum(z - alpha * lam, 0), b
+
+
+@lasso_step.mistake("weights-alone", "Those are the right weights. Return the new bias with them.")
+def _(X, t, w, b, alpha, lam):
+    return threshold_by(X, t, w, b, alpha, alpha * lam)[0]
+
+
 # There are only five problems, since an answer may take many thousands of steps on each.
 fit_lasso = Exercise(linlab.fit_lasso)
 BY_OBJECTIVE = {"rule": "least_lasso_objective", "rtol": 1e-4}
@@ -444,7 +476,8 @@ def _(rng):
     yield lasso_case(X, t - 5, 0.0)  # every parameter falls from zero
     # Small columns, so that the bias diverges if the step is sized without it.
     X, t = gentle_problem(rng, 8, alternating(rng, 2, 2, 4), spreads=(0.45, 0.45))
-    yield lasso_case(X, t, 1.5 * linlab.lasso_max_lambda(X, t))
+    # No weight ever leaves zero, so a loop that watches only the weights stops with b unfinished.
+    yield lasso_case(X, t + 3, 1.5 * max(np.abs(X.T @ (t + 3)) / 8) + linlab.lasso_max_lambda(X, t))
 
 
 def sweeps(X, t, lam, count=40):
@@ -537,3 +570,20 @@ def _(X, t, lam):
     centred = X - X.mean(axis=0)
     matrix = centred.T @ centred + lam * len(t) * np.eye(X.shape[1])
     return with_best_bias(X, t, np.linalg.solve(matrix, centred.T @ t))
+
+
+@fit_lasso.mistake(
+    "one-step",
+    "That is where the first step lands. Does each step start from the last one's result, and "
+    "does the loop go on until both w and b have settled?",
+)
+def _(X, t, lam):
+    alpha = 1 / np.linalg.eigvalsh(curvature_of(X))[-1]
+    return threshold_by(X, t, np.zeros(X.shape[1]), 0.0, alpha, alpha * lam)
+
+
+@fit_lasso.mistake(
+    "never-moves", "w and b are still zero. A step returns new parameters: do you keep them?"
+)
+def _(X, t, lam):
+    return np.zeros(X.shape[1]), 0.0

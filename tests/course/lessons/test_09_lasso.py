@@ -135,6 +135,16 @@ WRONG = {
         descent(result="w.astype(X.dtype), b"),
         descent("lasso_step(X, t, w, b, alpha, lam or 0.1)"),
         descent("lasso_step(X, t, w, b, alpha, 1.1 * lam)"),
+        """
+        def fit_lasso(X, t, lam):
+            alpha = len(t) / np.linalg.norm(np.c_[X, np.ones(len(t))], 2) ** 2
+            w, b = np.zeros(X.shape[1]), 0
+            for _ in range(5000):
+                before, (w, b) = w, lasso_step(X, t, w, b, alpha, lam)
+                if np.allclose(w, before):
+                    break
+            return w, b
+        """,
     ],
 }
 
@@ -175,7 +185,9 @@ EQUIVALENT = {
         (descent("lasso_step(X, t, w, 0, alpha, lam)", result="w, 0"), "no-bias"),
         (descent(alpha="3 / L"), "diverges"),
         (descent(result="b, w"), "swapped-order"),
-        *((descent(steps=steps), None) for steps in (1, 3, 8)),
+        (descent(steps=0), "never-moves"),
+        (descent(steps=1), "one-step"),
+        *((descent(steps=steps), None) for steps in (3, 8)),
     ],
     ids=lambda value: "descent" if "def " in str(value) else value,
 )
