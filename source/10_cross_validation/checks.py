@@ -239,6 +239,22 @@ def _(X, t, lams, folds):
     return table(X, t, lams, splits(len(t), folds)) * [[len(fold)] for fold in folds]
 
 
+@ridge_cv_costs.mistake(
+    "fold-number-for-rows",
+    "You leave out one row, the one with the fold's own number. Leave out the rows that it lists.",
+)
+def _(X, t, lams, folds):
+    rows = np.arange(len(t))
+    return table(X, t, lams, [(np.delete(rows, k), fold) for k, fold in enumerate(folds)])
+
+
+@ridge_cv_costs.mistake(
+    "lams-sorted", "Your columns follow λ from small to large. Keep the order given."
+)
+def _(X, t, lams, folds):
+    return table(X, t, np.sort(lams), splits(len(t), folds))
+
+
 ridge_loo_costs = Exercise(linlab.ridge_loo_costs)
 
 
@@ -325,7 +341,7 @@ def ties_and_other_tables(rng):
     yield (np.array([[5, 5, 9], [6, 5, 9]]) + unit,)  # means that differ by less than 1
     yield (np.array([[5.0004, 5.0002, 5.0003]]) * unit,)
     yield (rng.uniform(1, 9, (4, 1)),)
-    for scale in (1e-9, 1e12):
+    for scale in (1e-5, 1e12):  # no smaller, so that `np.isclose` is a fair test for a tie
         yield (scale * rng.permutation(RIVALS)[:, [2, 4, 0, 1, 3]],)
 
 
@@ -361,13 +377,25 @@ def selection(reference, summary):
     def _(costs):
         return np.argmin(costs.min(axis=0))
 
-    @exercise.mistake("no-axis", "You always return 0. Is an `axis` missing?")
+    @exercise.mistake(
+        "no-axis",
+        "You return 0, wherever the best column is. Print each step: does one leave a single "
+        "number too soon, as it would without an `axis`?",
+    )
     def _(costs):
         return np.argmin(summary(costs))
 
     @exercise.mistake("flattened", "That is the place of the least entry in the whole table.")
     def _(costs):
         return np.argmin(costs)
+
+    @exercise.mistake(
+        "array-of-indices",
+        "That is an array of the best columns. Return the first of them, as one number.",
+    )
+    def _(costs):
+        summaries = summary(costs, axis=0)
+        return np.flatnonzero(summaries == summaries.min())
 
     return exercise
 
@@ -398,3 +426,19 @@ def _(costs):
 @select_minmax.mistake("least-range", "You pick the steadiest column. It may be steadily bad.")
 def _(costs):
     return np.argmin(np.ptp(costs, axis=0))
+
+
+@select_minmax.mistake(
+    "argmax-for-max",
+    "You compare where each column's largest cost is. Compare the costs themselves.",
+)
+def _(costs):
+    return np.argmin(costs.argmax(axis=0))
+
+
+@select_minmax.mistake(
+    "max-min",
+    "You pick the column whose least cost is largest. The two steps are the wrong way round.",
+)
+def _(costs):
+    return np.argmax(costs.min(axis=0))

@@ -103,8 +103,9 @@ def table(
     select_average: Answer, select_minmax: Answer, costs: np.ndarray, labels: list[str]
 ) -> None:
     _, row = plt.subplots(1, 2, figsize=(9, 3.4), sharey=True)
-    for axes, name, select in zip(
-        row, ("Best average", "Best worst case"), (select_average, select_minmax), strict=True
+    for axes, name, select, judged in (
+        (row[0], "Best average", select_average, costs.mean(axis=0)),
+        (row[1], "Best worst case", select_minmax, costs.max(axis=0)),
     ):
         chosen = int(select(costs.copy()))
         axes.axvspan(chosen - 0.4, chosen + 0.4, color=GREY, alpha=0.2)
@@ -115,7 +116,11 @@ def table(
                 axes.annotate(
                     f"{value:g}", (place, value), (0, 7), textcoords="offset points", ha="center"
                 )
-        axes.set_xticks(range(len(labels)), labels)
+        columns = np.arange(len(labels))
+        axes.hlines(
+            judged, columns - 0.4, columns + 0.4, VERMILION, zorder=1, label="mean or worst"
+        )
+        axes.set_xticks(columns, labels)
         axes.set(xlabel="δ²", title=f"{name}: you choose δ² = {labels[chosen]}", yscale="symlog")
         axes.set(xlim=(-0.5, len(labels) - 0.4), ylim=(-0.3, 4 * costs.max()))
     row[0].set_ylabel("made-up cost (squeezed scale)")

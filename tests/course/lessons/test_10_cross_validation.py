@@ -71,11 +71,13 @@ RIGHT = {
         "lambda costs: min(range(len(costs[0])), key=lambda j: sum(row[j] for row in costs))",
         "lambda costs: np.argsort(np.ones(len(costs)) @ costs, kind='stable')[0]",
         "lambda costs: (m := [sum(c / len(c)) for c in costs.T]).index(min(m))",
+        "lambda costs: np.flatnonzero(np.isclose(costs.mean(0), costs.mean(0).min()))[0]",
     ],
     "select_minmax": [
         "lambda costs: min((max(column), j) for j, column in enumerate(zip(*costs)))[1]",
         "lambda costs: int(np.sort(costs, axis=0)[-1].argmin())",
         "lambda costs: np.argmax(np.min(-costs, axis=0))",
+        "lambda costs: np.argmax(np.isclose(costs.max(0), costs.max(0).min()))",
     ],
 }
 
