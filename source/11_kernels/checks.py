@@ -377,6 +377,14 @@ def _(K, t, lam):
     return np.linalg.solve(shifted, t)
 
 
+@kernel_ridge.mistake(
+    "entrywise-division",
+    "`/` divides entry by entry, and leaves a matrix. It does not solve equations.",
+)
+def _(K, t, lam):
+    return t / (K + lam * len(t) * np.eye(len(t)))
+
+
 def studies(rng, matrices):
     """Targets lie well above zero, so that a model with a bias predicts something else."""
     for X_train, X in matrices:
@@ -497,3 +505,12 @@ def _(X_train, t, X, width, lam):
     narrow = width / np.sqrt(2)
     a = dual_weights(bumps(X_train, X_train, narrow), t, lam * len(t))
     return bumps(X, X_train, narrow) @ a
+
+
+@kernel_predict.mistake(
+    "summed-over-everything",
+    "That is the total of all the predictions. Add the bumps up for each row of X separately.",
+)
+def _(X_train, t, X, width, lam):
+    a = dual_weights(bumps(X_train, X_train, width), t, lam * len(t))
+    return np.sum(bumps(X, X_train, width) * a)

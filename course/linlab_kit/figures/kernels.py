@@ -135,13 +135,14 @@ def score_map(kernel_predict: Answer, X: np.ndarray, t: np.ndarray) -> None:
     def draw(width: float, lam: float) -> None:
         scores = np.reshape(kernel_predict(X, t, grid, width, lam), (len(side), len(side)))
         canvas, axes = plt.subplots(figsize=(6.4, 4.4))
-        image = axes.pcolormesh(
-            side, side, scores, cmap="RdBu_r", vmin=0, vmax=1, shading="gouraud"
-        )
+        levels = np.linspace(0, 1, 11)
+        image = axes.contourf(side, side, scores, levels, cmap="RdBu_r", alpha=0.45, extend="both")
+        if scores.min() < 0.5 < scores.max():
+            axes.contour(side, side, scores, [0.5], colors=BLACK, linewidths=1.5)
         _two_kinds(axes, X, t, edge="white")
-        axes.set_title(f"Width {width:g}, λ = {lam:g}. White marks a score of 0.5")
+        axes.set_title(f"Width {width:g}, λ = {lam:g}. The line marks a score of 0.5")
         axes.legend(loc="upper right", frameon=True)
-        canvas.colorbar(image, label=SCORE, extend="both")
+        canvas.colorbar(image, label=SCORE)
 
     sliders(
         draw,

@@ -89,6 +89,7 @@ WRONG = {
             K += lam * len(t) * np.eye(len(t))
             return np.linalg.solve(K, t)
         """,
+        "lambda K, t, lam: np.linalg.solve(np.where(np.eye(len(t)), 1 + lam * len(t), K), t)",
     ],
     "kernel_predict": [
         "lambda A, t, X, s, lam: gaussian_kernel(X, A, s)"
