@@ -125,11 +125,12 @@ def final_test(
     left.legend(loc="upper left")
     if np.isfinite(resampled).all():
         right.stairs(*np.histogram(resampled, 30), fill=True, color=VERMILION, alpha=0.5)
+        right.axvspan(low, high, color=GREY, alpha=0.15, zorder=0, label="your 95% interval")
     for (name, value), colour, dashes in zip(
         baselines.items(), (BLACK, GREEN), (":", "--"), strict=True
     ):
         right.axvline(value, color=colour, linestyle=dashes, label=f"{name}: {value:.1f}")
     right.set(xlabel="RMSE (points)", ylabel="bootstrap resamples")
     right.set_title(f"Your RMSE: {error:.1f} (95% interval {low:.1f} to {high:.1f})")
-    right.margins(y=0.3)
+    right.margins(y=0.4)
     right.legend(loc="upper center", frameon=True, framealpha=1)

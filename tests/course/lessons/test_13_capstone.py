@@ -49,6 +49,12 @@ RIGHT = {
                 w = np.sign(w) * np.maximum(abs(w) - 0.1, 0)
             return test @ w + b
         """,
+        """
+        def fit_predict(X_train, t, X_test):
+            Z, Z_test = ((X - X_train.mean(0)) / X_train.std(0) for X in (X_train, X_test))
+            K, K_test = (np.exp(-((A[:, None] - Z) ** 2) / 2).sum(2) for A in (Z, Z_test))
+            return K_test @ np.linalg.solve(K + 0.2 * np.eye(len(t)), t - t.mean()) + t.mean()
+        """,
     ]
 }
 
