@@ -71,10 +71,14 @@ def prostate_table(reference):
 
 
 def hard_problem_table():
-    yield [f"{len(SEEDS)} simulated problems each", "linlab, worst", "target", "best peer, median"]
+    yield [f"{len(SEEDS)} simulated problems each", "linlab", "target", "best peer"]
     for kind in HARD_KINDS:
         problems = [hard_problem(kind, seed) for seed in SEEDS]
         solved = [(X, t, exact_fit(X, t, bias=True)) for X, t in problems]
-        worst = min(our_digits(*problem) for problem in solved)
-        theirs = np.median([peer_digits(*problem) for problem in solved])
-        yield [kind, f"{worst:.1f}", "12", f"{theirs:.1f}"]
+        ours = [our_digits(*problem) for problem in solved]
+        theirs = [peer_digits(*problem) for problem in solved]
+        yield [kind, worst_and_median(ours), "12", worst_and_median(theirs)]
+
+
+def worst_and_median(values):
+    return f"{min(values):.1f} ({np.median(values):.1f})"
