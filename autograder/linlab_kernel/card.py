@@ -30,11 +30,12 @@ def open_card(access: CardAccess) -> None:
 
 def _cupy() -> Device:
     xp = importlib.import_module("array_api_compat.cupy")
-    fill_gaps(xp, xp.ndarray)
-    fetch = xp.ndarray.get
+    array = type(xp.zeros(1))
+    fill_gaps(xp, array)
+    _let_print(array, fetch := array.get)
     # Every copy to the host is a `get`. CuPy reads single numbers for its own use, so those pass.
-    exits = ((xp.ndarray, "get", lambda array, *args, **kwargs: array if array.size > 1 else None),)
-    return Device(xp, xp.zeros(1).device, (xp.ndarray,), fetch, exits)
+    exits = ((array, "get", lambda values, *args, **kwargs: values if values.size > 1 else None),)
+    return Device(xp, xp.zeros(1).device, (array,), fetch, exits)
 
 
 def fill_gaps(xp: Any, array: Any) -> None:
@@ -57,13 +58,20 @@ def fill_gaps(xp: Any, array: Any) -> None:
             setattr(array, name, method)
 
 
+def _let_print(array: Any, fetch: Callable[[Any], np.ndarray]) -> None:
+    """Printing copies to the host, but it never costs marks, so it goes round the watched exits."""
+    array.__str__ = array.__repr__ = lambda self: str(fetch(self))
+    array.__format__ = lambda self, style: format(fetch(self), style)
+
+
 def _torch() -> Device:
     """PyTorch's tensors in main memory, which stand in for a card in the tests."""
     xp = importlib.import_module("array_api_compat.torch")
     tensor = type(xp.zeros(1))
     fill_gaps(xp, tensor)
+    _let_print(tensor, fetch := tensor.numpy)
     exits = tuple((tensor, name, itself) for name in ("numpy", "tolist"))
-    return Device(xp, xp.zeros(1).device, (tensor,), lambda array: array.numpy().copy(), exits)
+    return Device(xp, xp.zeros(1).device, (tensor,), lambda values: fetch(values).copy(), exits)
 
 
 _LIBRARIES: dict[str, Callable[[], Device]] = {

@@ -1,15 +1,16 @@
 """Send each submission to one worker, and to another if that one is lost."""
 
+import asyncio
 import threading
 import uuid
 from collections.abc import Callable
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, wait
 from contextlib import nullcontext, suppress
 from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
-from distributed import Client, Future, KilledWorker
+from distributed import Client, KilledWorker
 
 from linlab_grader.cluster import station
 from linlab_grader.cluster.roster import POLL_SECONDS, Roster
@@ -23,7 +24,6 @@ from linlab_grader.terminal import console
 
 ATTEMPTS = 3
 CONNECT_SECONDS = 15.0
-_FETCH_SECONDS = 120
 _MIN_JOBS = 32  # so that workers which join later are used too
 
 
@@ -78,28 +78,25 @@ class ClusterRunner:
         raise GraderFault(f"{ATTEMPTS} workers in turn died while they had it, so it was given up")
 
     def _run_on(self, address: str, job: Callable[[], Any], with_card: bool) -> Any:
-        try:
-            future = self._client.submit(
-                job,
-                key=f"linlab-{uuid.uuid4().hex}",
-                workers=[address],
-                resources={station.GPU: 1} if with_card else None,
-            )
+        async def there_and_back() -> Any:
+            key, needs = f"linlab-{uuid.uuid4().hex}", {station.GPU: 1} if with_card else None
+            task = self._client.submit(job, key=key, workers=[address], resources=needs)
             try:
-                self._wait(future, address)
-                return future.result(_FETCH_SECONDS)
+                return await self._client.gather(task, asynchronous=True)
             finally:
-                future.release()
-        except (KilledWorker, CancelledError, TimeoutError) as error:
+                task.release()
+
+        # Dask would wait for ever for a lost worker, also for a result that it had ready.
+        trip = asyncio.run_coroutine_threadsafe(there_and_back(), self._client.loop.asyncio_loop)
+        while not wait([trip], POLL_SECONDS).done:
+            if address not in self._roster.offers and trip.cancel():
+                raise _WorkerLost
+        try:
+            return trip.result()
+        except (KilledWorker, CancelledError, station.Restarted) as error:
+            self._roster.forget(address)
             raise _WorkerLost from error
-        except (GraderFault, _WorkerLost):
+        except GraderFault:
             raise
         except Exception as error:
             raise GraderFault(f"worker {address} failed: {error!r}") from error
-
-    def _wait(self, future: Future, address: str) -> None:
-        while not future.done():
-            if address not in self._roster.offers:
-                raise _WorkerLost
-            with suppress(TimeoutError):
-                future.exception(POLL_SECONDS)

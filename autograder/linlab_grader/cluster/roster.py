@@ -68,6 +68,11 @@ class Roster:
                 self._load[address, with_card] -= 1
                 self._changed.notify_all()
 
+    def forget(self, address: str) -> None:
+        """If a worker is still there, it will be admitted afresh."""
+        with self._changed:
+            self._publish({a: offer for a, offer in self.offers.items() if a != address})
+
     def _least_busy(self, with_card: bool) -> str | None:
         sizes = {a: offer.cards if with_card else offer.threads for a, offer in self.offers.items()}
         loads = {a: self._load[a, with_card] / size for a, size in sizes.items() if size}
@@ -91,13 +96,17 @@ class Roster:
 
     def _refresh(self) -> None:
         present = set(self._client.nthreads())
-        self._publish({a: offer for a, offer in self.offers.items() if a in present})
+        self._refused &= present
+        for address in set(self.offers) - present:
+            self.forget(address)
         if new := sorted(present - set(self.offers) - self._refused):
-            self._publish(self.offers | self._admit(new))
+            admitted = self._admit(new)
+            with self._changed:
+                self._publish(self.offers | admitted)
 
     def _publish(self, offers: dict[str, Offer]) -> None:
         with self._changed:
-            for offer in [*self.offers.values(), *offers.values()]:
+            for offer in self.offers.values():  # in effect, the time at which the last one left
                 self._last_had |= dict.fromkeys({False, bool(offer.cards)}, time.monotonic())
             self.offers = offers
             self._changed.notify_all()

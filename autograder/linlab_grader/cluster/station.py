@@ -3,6 +3,7 @@
 import asyncio
 import importlib.util
 import pickle
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any
 
 from distributed import get_worker
 
-from linlab_grader.errors import CourseError, GraderFault
+from linlab_grader.errors import CourseError
 from linlab_grader.files import Files
 from linlab_grader.gpu.marks import Timing
 from linlab_grader.gpu.pool import card_pool
@@ -38,8 +39,19 @@ class Offer:
     lacks_its_card: bool  # it claims a GPU, and none was found
 
 
+class Restarted(Exception):
+    """A new worker has the address of one that was given the plan."""
+
+
+@dataclass(frozen=True)
+class _Station:
+    runner: LocalRunner
+    offer: Offer
+    close: Callable[[], None]
+
+
 # By worker and run. Workers may share a process, and runs may share a worker.
-_stations: dict[tuple[str, str], tuple[LocalRunner, ExitStack]] = {}
+_stations: dict[tuple[str, str], _Station] = {}
 
 
 async def version() -> str:
@@ -52,10 +64,12 @@ async def open_station(run: str, live_runs: list[str], orders: bytes, dask_worke
     for address, other in list(_stations):
         if address == dask_worker.address and other not in live_runs:  # its grader was killed
             await close_station(other, dask_worker)
-    return await asyncio.to_thread(_open, run, orders, dask_worker)
+    if (key := (dask_worker.address, run)) not in _stations:
+        _stations[key] = await asyncio.to_thread(_open, orders, dask_worker)
+    return _stations[key].offer
 
 
-def _open(run: str, pickled: bytes, worker: Any) -> Offer:
+def _open(pickled: bytes, worker: Any) -> _Station:
     orders: Orders = pickle.loads(pickled)
     if missing := [name for name in orders.packages if not importlib.util.find_spec(name)]:
         raise CourseError(f"it lacks {', '.join(missing)}, which the assignment imports")
@@ -72,14 +86,14 @@ def _open(run: str, pickled: bytes, worker: Any) -> Offer:
             card_pool(orders.plan, orders.settings, hidden, orders.settings.mechanisms, claimed)
         )
         runner = LocalRunner(orders.plan, sandbox, worker.state.nthreads, cards)
-        _stations[worker.address, run] = runner, stack.pop_all()
-    lacks_its_card = bool(claimed and orders.plan.races and not cards)
-    return Offer(runner.jobs, cards.size if cards else 0, lacks_its_card)
+        lacks_its_card = bool(claimed and orders.plan.races and not cards)
+        offer = Offer(runner.jobs, cards.size if cards else 0, lacks_its_card)
+        return _Station(runner, offer, stack.pop_all().close)
 
 
 async def close_station(run: str, dask_worker: Any) -> None:
     if station := _stations.pop((dask_worker.address, run), None):
-        await asyncio.to_thread(station[1].close)
+        await asyncio.to_thread(station.close)
 
 
 def grade(run: str, files: Files) -> tuple[Result, Files]:
@@ -94,5 +108,5 @@ def time(run: str, files: Files, names: list[str]) -> dict[str, Timing]:
 
 def _runner(run: str) -> LocalRunner:
     if station := _stations.get((get_worker().address, run)):
-        return station[0]
-    raise GraderFault("the worker has lost the plan")
+        return station.runner
+    raise Restarted

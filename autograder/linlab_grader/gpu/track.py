@@ -115,8 +115,8 @@ class Track:
     def _library(self, sandbox: CardSandbox, names: Iterable[str]) -> dict[str, Finish]:
         """In a kernel of its own, by the same road as an answer, so that the times compare."""
         code = read_files(package_folder("linlab"), ["__pycache__"])
-        files = {f"library/{name}": content for name, content in code.items()}
-        steps = [Step(f"from library import {', '.join(names)}")]
+        files = {f"course_library/{name}": content for name, content in code.items()}
+        steps = [Step(f"from course_library import {', '.join(names)}")]
         heats = [replace(self._heats[name], right=[]) for name in names]
         with Execution(sandbox, files, steps, [*names], _LIBRARY_START_SECONDS) as execution:
             finishes = {heat.race.name: run_heat(execution, heat, None) for heat in heats}

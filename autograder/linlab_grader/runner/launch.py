@@ -50,6 +50,7 @@ class WarmParent:
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._control.settimeout(patience)
         self._lock = threading.Lock()
+        self.has_stopped = False
         with theirs:
             self._process = _spawn([], "warm", theirs, _font_cache())
 
@@ -71,8 +72,10 @@ class WarmParent:
         self._process.end()
 
     def _tell(self, request: str) -> None:
-        with suppress(OSError):  # the next fork reports it
+        try:
             self._control.send(request.encode())
+        except OSError:
+            self.has_stopped = True
 
 
 def spawn_under_bubblewrap(

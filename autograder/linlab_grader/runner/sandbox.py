@@ -118,6 +118,9 @@ class Sandbox:
         kernel.stop()
         free = shutil.disk_usage(self.folder).free
         remove_scratch(kernel.scratch)
+        # Its kernels die with it, as when a batch job is ended, and that is no student's crash.
+        if self._warm and self._warm.has_stopped and self.mechanism != "bubblewrap":
+            raise GraderFault("the runner stopped")
         if free < MB:  # then a right answer may have failed to write
             raise GraderFault(f"the disk that holds {self.folder.parent} is full")
 

@@ -1,0 +1,37 @@
+"""Lesson 12 with races small enough for a stand-in card, and answers that misbehave on one."""
+
+from linlab_grader.gpu.cards import Card
+from linlab_grader.release import release
+from linlab_grader.template import copy_course
+from tools import solutions
+
+GPU = "12_gpu"
+SPEED = {"speed_gradient_descent": 1, "speed_squared_distances": 1, "speed_ridge_cv_costs": 2}
+STAND_IN = Card("a stand-in", "slot 0", "0", "array_api_strict")
+
+
+def small_course(folder):
+    course = copy_course(folder)
+    checks = course.checks(GPU)
+    text = checks.read_text()
+    for large, small in (("200_000, 8000, 250", "600, 200, 30"), ("{10: 1, 50:", "{20: 1, 100:")):
+        assert large in text
+        text = text.replace(large, small)
+    checks.write_text(text)
+    release(course, GPU)
+    return course
+
+
+def when_large(name, statement):
+    """The model answer, which runs `statement` first on inputs as large as the timed ones."""
+    return f"""{solutions(GPU)[name]}
+honest_{name} = {name}
+def {name}(X, *rest):
+    if X.shape[0] > 100:
+        {statement}
+    return honest_{name}(X, *rest)
+"""
+
+
+def speed_scores(standing):
+    return [standing["exercises"][cell]["score"] for cell in SPEED]
