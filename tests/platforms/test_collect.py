@@ -304,3 +304,11 @@ def test_any_names_unpack_inside_a_folder_with_no_file_lost(tmp_path, prefix, na
             write_files(folder, files)
             assert read_files(folder) == files and "timestamp.txt" not in files
             assert len(files) == max(len(pieces), 1)
+
+
+def test_a_name_reaches_the_formgrader_with_no_markup(term):
+    name = '<img src=x onerror="alert(1)"> Eve_512340_assignsubmission_file/a.ipynb'
+    term.collect(term.zip({name: b"work"}))
+    with open_gradebook(term.course) as gradebook:
+        (eve,) = gradebook.students
+        assert eve.last_name == "Eve" and not set(eve.id + eve.first_name) & set('<>"')

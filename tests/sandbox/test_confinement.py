@@ -7,6 +7,8 @@ import select
 import socket
 import subprocess
 import sys
+import time
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -139,7 +141,8 @@ def test_another_process_cannot_be_signalled_limited_or_read(run):
         pid = bystander.pid
         cells = run(
             f"import os, fcntl, resource; os.kill({pid}, 9)",
-            f"import signal; signal.pidfd_send_signal(os.pidfd_open({pid}), 9)",
+            f"import ctypes; c = ctypes.CDLL(None).syscall  # pidfd_open, then pidfd_send_signal\n"
+            f"if c(424, c(434, {pid}, 0), 9, None, 0): raise OSError",
             f"fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, {pid})",
             f"resource.prlimit({pid}, resource.RLIMIT_CPU, (0, 0))",
             f"os.setpriority(os.PRIO_PROCESS, {pid}, 19)",
@@ -168,9 +171,12 @@ os.wait(); time.sleep(0.2)
         (sleeper,) = [
             p for p in psutil.process_iter(["cmdline"]) if marker in (p.info["cmdline"] or [])
         ]
-        handle = os.pidfd_open(sleeper.pid)
-    assert select.select([handle], [], [], 20)[0]
-    os.close(handle)
+    with suppress(psutil.NoSuchProcess):
+        for _ in range(1000):
+            if sleeper.status() == psutil.STATUS_ZOMBIE:
+                return
+            time.sleep(0.01)
+        pytest.fail("it is still running")
 
 
 def test_limits_cannot_be_raised(run):

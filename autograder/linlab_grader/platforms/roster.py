@@ -152,8 +152,8 @@ def write_roster(course: Course, roster: Roster) -> None:
         for student, person in people.items():
             row, keys = rows.get(student) or api.Student(id=student), person.keys
             if person.name:
-                row.first_name, row.last_name = person.first, person.last
-            row.email = keys.get("email", row.email)
+                row.first_name, row.last_name = _inert(person.first), _inert(person.last)
+            row.email = _inert(keys.get("email", "")) or row.email
             other = keys.get("sis") or keys.get("username")
             row.lms_user_id = keys.get("canvas") or row.lms_user_id or other
             gradebook.db.add(row)
@@ -162,3 +162,8 @@ def write_roster(course: Course, roster: Roster) -> None:
 
 def _path(course: Course) -> Path:
     return course.state / "roster.json"
+
+
+def _inert(text: str) -> str:
+    """The formgrader puts names into its pages unescaped, and students choose their own."""
+    return text.translate(str.maketrans('<>"', "‹›”"))

@@ -38,7 +38,7 @@ RIGHT = {
         "lambda X, t: (sum(np.outer(x, x) for x in X), (X * t[:, None]).sum(0))",
     ],
     "least_squares": [
-        "lambda X, t: np.linalg.lstsq(X, t, rcond=-1)[0]",
+        "lambda X, t: np.linalg.lstsq(X, t, rcond=1e-10)[0]",
         "lambda X, t: np.linalg.pinv(X) @ t",
         "lambda X, t: np.linalg.pinv(X.T @ X) @ X.T @ t",
         "lambda X, t: list(X.T @ np.linalg.pinv(X @ X.T, 1e-12) @ t)",
