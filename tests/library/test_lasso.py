@@ -79,6 +79,20 @@ def test_nearly_dependent_columns_at_tiny_lambdas(lam):
     assert_allclose(objective(X, t, w, lam), exact_least_objective(X, t, lam), rtol=1e-7)
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_no_round_raises_the_objective(seed):
+    """Many similar columns on a few rows: a solver that can go uphill cycles here."""
+    rng = np.random.default_rng(seed)
+    X, t = (
+        linlab.sigmoid_basis(rng.uniform(size=6), np.linspace(0, 1, 60), 0.02),
+        rng.normal(size=6),
+    )
+    lam = 0.05 * linlab.lasso_max_lambda(X, t)
+    with pytest.warns(linlab.ConvergenceWarning):
+        fits = [linlab.fit_lasso(X, t, lam, max_steps=rounds)[0] for rounds in range(1, 15)]
+    assert np.all(np.diff([objective(X, t, w, lam) for w in fits]) <= 1e-12)
+
+
 def test_path_keeps_the_order_of_its_lambdas_and_allows_zero():
     X, t = ordinary()
     W, b = linlab.lasso_path(X, t, [0.1, 0, 1])

@@ -80,7 +80,7 @@ class ActiveSet:
                 break
             dropped = crossing & (w == 0)  # new ones that would start the wrong way
             if not dropped.any():
-                step = self._best_step(w, newton, crossing, gamma)
+                step = self._best_step(w, newton, crossing, gamma * signs)
                 w, self.r = w + step, self.r - step @ rows
                 dropped = w * signs <= 0
             support.hold(dropped)
@@ -89,7 +89,7 @@ class ActiveSet:
         self.pull = self.r @ self.A
 
     def _best_step(
-        self, w: np.ndarray, newton: np.ndarray, crossing: np.ndarray, gamma: float
+        self, w: np.ndarray, newton: np.ndarray, crossing: np.ndarray, penalty_slope: np.ndarray
     ) -> np.ndarray:
         """The best of some steps along `newton`, where a weight that reaches zero stays there.
 
@@ -101,5 +101,5 @@ class ActiveSet:
         lengths = np.append(stops[:: 1 + stops.size // 6], 1.0)[:, None]
         steps = np.where(reach <= lengths, -w, lengths * newton)
         moves = steps @ self.support.rows
-        change = np.vecdot(moves, moves / 2 - self.r) + gamma * steps @ np.sign(w)
+        change = np.vecdot(moves, moves / 2 - self.r) + steps @ penalty_slope
         return steps[np.argmin(change)]

@@ -12,7 +12,6 @@ from .._arrays import (
     eye,
     floats,
     namespace,
-    ones,
     slices,
     take_rows,
     zeros,
@@ -41,9 +40,8 @@ def _in_weights(X: Array, t: Array, rate: float, steps: int) -> tuple[Array, Sca
     blocks = list(slices(N, max(256, 2**17 // max(width, min(steps, STEPS_AT_ONCE)))))
 
     def table(rows: slice) -> Array:
-        return xp.concat(
-            [ones((rows.stop - rows.start, 1), X), X[rows, :], t[rows][:, None]], axis=1
-        )
+        targets = t[rows][:, None]
+        return xp.concat([xp.ones_like(targets), X[rows, :], targets], axis=1)
 
     change: Array = rate * sum(T.T @ T for T in map(table, slices(N, 4096)))
     change[-1, :] = 0.0
