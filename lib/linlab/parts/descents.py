@@ -12,7 +12,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from .._arrays import Array, slices
+from .._arrays import Array
 from .optimizers import Iterative
 from .problem import Problem
 
@@ -65,9 +65,12 @@ class _Stochastic(Iterative):
     def _batches(self, N: int) -> Iterator[np.ndarray]:
         """Shuffled epochs, end to end, so that no batch is short and steep."""
         rng, size = np.random.default_rng(self.seed), min(self.batch_size, N)
+        waiting = rng.permutation(N)
         while True:
-            order = np.concatenate([rng.permutation(N) for _ in range(size // math.gcd(size, N))])
-            yield from (order[batch] for batch in slices(order.size, size))
+            if waiting.size < size:
+                waiting = np.concatenate([waiting, rng.permutation(N)])
+            yield waiting[:size]
+            waiting = waiting[size:]
 
 
 @dataclass
