@@ -1,5 +1,6 @@
 """A real Dask cluster that listens on loopback alone, with workers as processes or as threads."""
 
+import logging
 import os
 import subprocess
 import sys
@@ -20,7 +21,7 @@ def cluster(folder, processes=(), threads=(), **shared):
     }
     scheduler = {"cls": Scheduler, "options": options | {"port": 0}}
     security = shared.get("security")
-    with SpecCluster(workers, scheduler, security=security) as running:
+    with SpecCluster(workers, scheduler, security=security, silence_logs=logging.ERROR) as running:
         address = running.scheduler_address
         running.processes = [_worker(address, folder, first) for first in processes]
         try:

@@ -19,4 +19,6 @@ def cluster_runner(address: str, course: Course, plan: Plan, jobs: int | None) -
     from linlab_grader.cluster.roster import Roster
 
     with connect(address) as client, Roster(client, course, plan) as roster:
+        with roster.place(with_card=False):
+            pass  # until there is a worker, nobody can say whether there is a GPU
         yield ClusterRunner(client, roster, jobs)

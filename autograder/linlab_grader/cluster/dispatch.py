@@ -86,8 +86,9 @@ class ClusterRunner:
             finally:
                 task.release()
 
+        loop: Any = self._client.loop
         # Dask would wait for ever for a lost worker, also for a result that it had ready.
-        trip = asyncio.run_coroutine_threadsafe(there_and_back(), self._client.loop.asyncio_loop)
+        trip = asyncio.run_coroutine_threadsafe(there_and_back(), loop.asyncio_loop)
         while not wait([trip], POLL_SECONDS).done:
             if address not in self._roster.offers and trip.cancel():
                 raise _WorkerLost

@@ -60,8 +60,9 @@ class Track:
         try:
             with self._lock:
                 timings = self._time(self._open(), files, names)
-        except (GraderFault, OSError) as error:
-            self._faults.append(f"{self.card.name}: {error}")
+        except Exception as error:
+            cause = error if isinstance(error, GraderFault) else repr(error)
+            self._faults.append(f"{self.card.name}: {cause}")
             raise GraderFault(self._faults[-1]) from error
         self._faults.clear()
         return timings
