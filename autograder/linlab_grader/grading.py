@@ -1,5 +1,6 @@
 """Grade a class: read each submission, grade what changed in parallel, and store it in batches."""
 
+import json
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -19,6 +20,7 @@ from linlab_grader.lock import locked
 from linlab_grader.notebooks.answers import answer_digests
 from linlab_grader.notebooks.reading import read_notebook
 from linlab_grader.notebooks.rebuild import rebuild
+from linlab_grader.notebooks.writing import as_submitted
 from linlab_grader.plan import Plan, make_plan
 from linlab_grader.release import released_masters
 from linlab_grader.results import PENDING, UNREADABLE, Fingerprint, Mark, Result
@@ -187,8 +189,9 @@ class ClassGrader:
             dict[CellKey, str](),
         )
         for master in self.plan.masters:
-            with suppress(OSError, Unreadable):
-                notebook = read_notebook((folder / f"{master.name}.ipynb").read_bytes())
+            with suppress(OSError, Unreadable, ValueError, KeyError):  # missing or damaged
+                typed = as_submitted((folder / f"{master.name}.ipynb").read_bytes())
+                notebook = read_notebook(json.dumps(typed).encode())
                 digests = answer_digests(master, rebuild(notebook, master, False).cells)
                 answers |= {(master.name, cell): text for cell, text in digests.items()}
         return answers
