@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: install demo lint test bench
+.PHONY: install demo lint test bench gpu
 
 install: .venv/installed
 
@@ -21,7 +21,12 @@ lint: install
 	"$(BIN)/mypy"
 
 test: lint
-	"$(BIN)/pytest" -n auto
+	OPENBLAS_NUM_THREADS=1 "$(BIN)/pytest" -n auto --dist worksteal
 
 bench: install
-	"$(BIN)/python" benchmarks/grading.py
+	"$(BIN)/python" -m pip install --quiet --editable '.[bench]'
+	for name in grading term commands cluster; do "$(BIN)/python" benchmarks/$$name.py || exit; done
+	"$(BIN)/python" benchmarks/library $(REFERENCE) --threads 1
+
+gpu: install
+	"$(BIN)/python" benchmarks/gpu.py

@@ -5,7 +5,6 @@ channels:
 dependencies:
   - python>=3.11
   - array-api-compat>=1.11
-  - array-api-strict>=2.3
   - filelock>=3.30
   - hypothesis>=6.100
   - ipython>=8.18
@@ -21,5 +20,6 @@ dependencies:
   - scikit-learn>=1.6
   - scipy>=1.13
   - pip
+  # pip adds the rest of pyproject.toml's list, and linlab itself.
   - pip:
       - --editable .[book,cluster,study,test]

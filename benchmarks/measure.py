@@ -3,7 +3,6 @@
 import compileall
 import os
 import platform
-import subprocess
 import sys
 import sysconfig
 import time

@@ -1,13 +1,15 @@
 """Keep track of a lesson's answers, and call them for the judge."""
 
+import builtins
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from types import ModuleType
 from typing import Any
 
 from linlab_kernel.channel import Channel
 from linlab_kit.marking.calling import call
-from linlab_kit.marking.inspection import Facts, facts_about, is_stub
+from linlab_kit.marking.inspection import Facts, facts_about, is_stub, mentioned
 from linlab_kit.marking.placement import Visit
 from linlab_kit.marking.plain import snapshot
 
@@ -19,6 +21,7 @@ class Answers:
         self.names = names
         self._namespace = namespace
         self._functions: dict[str, Callable[..., Any]] = {}
+        self._tools: dict[str, Any] = {}  # the functions and modules that answers use
 
     def notice(self) -> None:
         """Call after each statement. A number or an untouched stub does not replace an answer."""
@@ -28,8 +31,16 @@ class Answers:
                 self._namespace[name] = self._functions[name]
             elif callable(value):
                 self._functions[name] = value
+        for name in mentioned(self.names, self._namespace):
+            value = self._namespace.get(name, vars(builtins).get(name))
+            if _is_tool(value):
+                self._tools[name] = value
 
     def restore(self) -> None:
+        """Also undoes a later `cost = cost(…)` or `sum = 0`, where an answer calls that name."""
+        for name, tool in self._tools.items():
+            if not _is_tool(self._namespace.get(name, vars(builtins).get(name))):
+                self._namespace[name] = tool
         self._namespace.update(self._functions)
 
     def __getitem__(self, name: str) -> Callable[..., Any]:
@@ -67,6 +78,10 @@ class Answers:
             yield
         finally:
             self._namespace.update({alias: self._functions[n] for alias, n in replaced.items()})
+
+
+def _is_tool(value: Any) -> bool:
+    return callable(value) or isinstance(value, ModuleType)
 
 
 def _stand_in(channel: Channel, name: str) -> Callable[..., Any]:

@@ -2,6 +2,7 @@
 
 import math
 import mmap
+import multiprocessing
 import os
 import resource
 import sys
@@ -68,7 +69,8 @@ def _move_in(scratch: str) -> None:
 def _limit(confinement: Confinement) -> None:
     # RLIMIT_DATA, unlike RLIMIT_AS, does not count the libraries that a process maps.
     # CUDA maps far more than it uses, so with a card only the grader's watch caps memory.
-    memory = [] if confinement.card else [(resource.RLIMIT_DATA, confinement.memory_bytes)]
+    data = confinement.memory_bytes + _reserved_but_unused()
+    memory = [] if confinement.card else [(resource.RLIMIT_DATA, data)]
     for kind, most in (
         *memory,
         (resource.RLIMIT_FSIZE, confinement.file_bytes),
@@ -79,6 +81,13 @@ def _limit(confinement: Confinement) -> None:
         ceiling = resource.getrlimit(kind)[1]
         allowed = most if ceiling == resource.RLIM_INFINITY else min(most, ceiling)
         resource.setrlimit(kind, (allowed, allowed))
+
+
+def _reserved_but_unused() -> int:
+    """Some builds of BLAS set aside hundreds of megabytes as they load."""
+    with open("/proc/self/statm") as sizes:
+        _, resident, _, _, _, data, _ = map(int, sizes.read().split())
+    return max(0, data - resident) * mmap.PAGESIZE
 
 
 def _use_unnamed_semaphores() -> None:
@@ -101,3 +110,6 @@ def _use_unnamed_semaphores() -> None:
             return named._rebuild(address, kind, maxvalue, None)
 
     vars(_multiprocessing)["SemLock"] = SemLock
+    # Python 3.14's default needs a listening socket. A notebook may still set its own.
+    contexts: Any = multiprocessing.context
+    contexts._default_context._default_context = multiprocessing.get_context("fork")

@@ -88,6 +88,12 @@ def test_the_kit_holds_no_checks_and_no_library(folder):
     assert not any(name.endswith("checks.py") for name in archive.namelist())
 
 
+def test_an_error_inside_another_function_gets_no_confident_hint(said):
+    source = "def mean(v): return v.sum(axis=1)\ndef rmse(y, t): return mean(y)\ncheck(rmse)"
+    assert "which axis each index" not in said(source)
+    assert "which axis each index" in said("def rmse(y, t): return y.sum(axis=1)\ncheck(rmse)")
+
+
 def scale(X, w):
     return X * w, X @ w
 

@@ -232,3 +232,8 @@ def test_only_the_marked_figure_is_drawn(plan, sandbox):
         c["id"] for c in cells for o in c.get("outputs", []) if "image/png" in o.get("data", {})
     ]
     assert drawn == ["01-figure_outlier"]
+
+
+def test_what_an_answer_calls_is_not_lost_to_a_later_variable(judged):
+    rmse = "def root(x): return np.sqrt(x)\ndef rmse(y, t): return root(sum((y - t) ** 2) / len(t))"
+    assert scores(judged(work(rmse=rmse, last=["root = root(4); sum = 0; np = 3"]))) == POINTS

@@ -65,7 +65,7 @@ def test_an_optional_exercise_is_checked_but_carries_no_points(course, linlab, g
         course, "ada", work(r_squared="def r_squared(y, t): return np.corrcoef(y, t)[0, 1] ** 2")
     )
     result = grade(course)["ada"]
-    assert (result["score"], result["max_score"]) == (8, 8)
+    assert (result["score"], result["max_score"], result["notes"]) == (8, 8, [])
     assert result["exercises"]["r_squared"]["mistake"] == "squared-correlation"
 
 

@@ -13,7 +13,7 @@ from linlab_grader.runner.watch import MB
 
 def probe(sandbox: Sandbox) -> dict[str, bool]:
     """Each promise, and whether it held."""
-    too_much = int(sandbox.settings.limits.memory_mb * MB)
+    too_much = int((sandbox.settings.limits.memory_mb + 1024) * MB)
     with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as server:
         secret = Path(folder, "secret")
         secret.touch()

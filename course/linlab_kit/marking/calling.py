@@ -102,7 +102,8 @@ def _call_once(function: Callable[..., Any], args: tuple[Any, ...], no_loops: bo
     except (Exception, SystemExit) as error:
         text = traceback.format_exception_only(error)[-1].strip()[:MAX_PRINTED]
         return Outcome(
-            slip=slip_in(text),
+            # Inside another function, the slip is rather in what was handed to it.
+            slip=slip_in(text) if _raised_in_own_code(error, function) else "",
             error=next(c.__name__ for c in type(error).__mro__ if ERRORS.get(c.__name__) is c),
             line=_last_own_line(error, namespace),
             error_text=text,
@@ -114,6 +115,12 @@ def _call_once(function: Callable[..., Any], args: tuple[Any, ...], no_loops: bo
         if isinstance(before, np.ndarray | list) and not identical(before, after)
     ]
     return Outcome(value, changed=changed, looped=counter.looped, printed=printed.getvalue())
+
+
+def _raised_in_own_code(error: BaseException, function: Callable[..., Any]) -> bool:
+    namespace, name = namespace_of(function), getattr(function, "__name__", "")
+    frames = [f for f, _ in traceback.walk_tb(error.__traceback__) if f.f_globals is namespace]
+    return not frames or frames[-1].f_code.co_qualname.partition(".")[0] in (name, "<lambda>")
 
 
 def _last_own_line(error: BaseException, namespace: dict[str, Any]) -> int:

@@ -114,4 +114,5 @@ def _wrong_values(got: np.ndarray, right: np.ndarray, subject: str) -> Problem:
         hint = "Look for a division by zero, an overflow, or the root of a negative number."
         return Problem(f"{subject} holds nan or inf.", hint)
     hint = "Work a tiny example by hand, and print each step of your function beside it."
-    return Problem(f"{subject} has the right shape but the wrong values.", hint)
+    wrong = "has the right shape but the wrong values" if right.ndim else "is not the right number"
+    return Problem(f"{subject} {wrong}.", hint)

@@ -2,7 +2,7 @@
 
 import dis
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from types import CodeType, FunctionType
@@ -45,14 +45,18 @@ def is_stub(function: Any) -> bool:
 
 
 def reachable(names: set[str], namespace: dict[str, Any]) -> set[str]:
-    """Those of `names` that are in `namespace`, and all that its functions among them mention."""
+    return mentioned(names, namespace) & namespace.keys()
+
+
+def mentioned(names: Iterable[str], namespace: dict[str, Any]) -> set[str]:
+    """`names`, and every name in the code of the namespace's functions among them, at any depth."""
     found: set[str] = set()
     waiting = list(names)
     while waiting:
         name = waiting.pop()
-        if name in namespace and name not in found:
+        if name not in found:
             found.add(name)
-            value = _innermost(namespace[name])
+            value = _innermost(namespace.get(name))
             if isinstance(value, FunctionType) and value.__globals__ is namespace:
                 waiting += _names(value.__code__)
     return found

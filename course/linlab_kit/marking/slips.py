@@ -79,6 +79,14 @@ SLIPS = _ON_A_DEVICE | {
         ),
         "Two shapes do not fit on that line. Print the `.shape` of each array in it.",
     ),
+    "uneven-pieces": Slip(
+        ("not result in an equal division", "inhomogeneous shape"),
+        "That line needs pieces of one size, and these differ. A list can hold any sizes.",
+    ),
+    "overflow": Slip(
+        ("OverflowError: ",),
+        "A number grew too large. `math` and Python's `**` raise there, where NumPy gives inf.",
+    ),
     "undefined-name": Slip(
         ("NameError: ", "UnboundLocalError: "),
         "A name has no value there. Check its spelling, and that the line that sets it has run.",

@@ -78,7 +78,7 @@ def _wrong_result(case: Case, outcome: Outcome) -> Problem | None:
     if outcome.error:
         return _raised(outcome)
     if outcome.value is None:
-        hint = "End it with `return`. Printing a value does not return it."
+        hint = "Is a `return` missing, or does it return a name that is still None?"
         return Problem("The function returns nothing.", hint, "nothing-returned")
     try:
         problem = RULES[case.rule](outcome.value, case)
