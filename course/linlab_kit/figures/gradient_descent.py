@@ -79,10 +79,10 @@ def nudge_sizes(numerical_gradient: Answer) -> None:
     central = [numerical_gradient(lambda w: np.exp(w[0]), np.array([1.0]), h)[0] for h in hs]
     _, axes = plt.subplots()
     for slopes, label, colour, style in (
-        ((np.exp(1 + hs) - np.e) / hs, "nudging one way", BLUE, "s--"),
+        ((np.exp(1 + hs) - np.exp(1)) / hs, "nudging one way", BLUE, "s--"),
         (np.array(central), "your central difference", VERMILION, "o-"),
     ):
-        axes.loglog(hs, abs(slopes - np.e), style, color=colour, linewidth=1, label=label)
+        axes.loglog(hs, abs(slopes - np.exp(1)), style, color=colour, linewidth=1, label=label)
     axes.set(
         xlabel="nudge h", ylabel="error in the derivative", title="Smaller is not always better"
     )
