@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
+# Every kernel would compile its imports again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install demo lint test bench gpu
 

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 import nbformat
-from measure import prepare_machine, timed
+from measure import ENVIRONMENT, prepare_machine, timed
 from nbclient import NotebookClient
 
 from linlab_grader.course import Course
@@ -78,6 +78,7 @@ def class_commands(course: Course, size: int) -> dict[str, float]:
 
 def main(scratch: Path) -> None:
     prepare_machine()
+    ENVIRONMENT["XDG_CACHE_HOME"] = str(scratch / "cache")  # so that the book is built from nothing
     course = one_off_commands(scratch)
     times = {
         name: lesson_times(course, name) for name in course.assignments() if course.checks(name)

@@ -40,9 +40,15 @@ def timed(folder: Path, *commands: list[str]) -> Measured:
             for c in commands
         ]
         for process in running:
-            _, status, usage = os.wait4(process.pid, 0)
-            peak = max(peak, usage.ru_maxrss)
-            if status:
+            while not _has_ended(process):
+                # Not ru_maxrss, which starts from the size of the process that forked it.
+                peak = max(peak, process.memory_info().rss)
+                time.sleep(0.01)
+            if process.wait():
                 log.seek(0)
                 sys.exit(f"{commands} failed:\n{log.read()[-2000:]}")
-    return Measured(time.perf_counter() - started, peak / 1024)
+    return Measured(time.perf_counter() - started, peak / 2**20)
+
+
+def _has_ended(process: psutil.Popen) -> bool:
+    return process.status() == psutil.STATUS_ZOMBIE

@@ -72,6 +72,8 @@ class _Grading:
         found = find_notebooks(files, self.plan.masters, self.result.notes)
         home = next(iter(found.values())).path.rpartition("/")[0]
         own = overlay(self.plan.defaults, _support_files(files, home))
+        if not self.plan.sheets:  # one notebook may `%run` another
+            own = overlay(own, {f"{name}.ipynb": files[each.path] for name, each in found.items()})
         self.workspace = overlay(own, self.plan.support)
         return {name: each.notebook for name, each in found.items()}
 
@@ -84,7 +86,9 @@ class _Grading:
                 self._absent(master)
         if any(mark.pending for mark in self.result.marks):
             self.result.status = PENDING
-        return self.result, overlay(self.workspace, notebooks)
+        # The formgrader would take a notebook that the student's code wrote for a graded one.
+        others = {name: c for name, c in self.workspace.items() if not name.endswith(".ipynb")}
+        return self.result, overlay(others, notebooks)
 
     def _absent(self, master: Master) -> None:
         self.result.marks += [
@@ -108,7 +112,7 @@ class _Grading:
     def _notebook(self, master: Master, notebook: Notebook) -> bytes:
         exercises = [sheet.name for sheet in self.plan.sheets_in(master)]
         cells, steps = self.rebuilt(master, notebook, exercises)
-        judgements = self._run(master, list(steps.values()), exercises)
+        judgements = self._run(master, steps, exercises)
         runs = {placed: step.run or _never_ran() for placed, step in steps.items()}
         outputs = {placed: run.outputs for placed, run in runs.items()}
         self.result.notes += [
@@ -136,11 +140,14 @@ class _Grading:
         seconds = limits.statement_seconds if exercises else self.plan.cell_seconds
         return Execution(self.sandbox, self.workspace, steps, exercises, seconds)
 
-    def _run(self, master: Master, steps: list[Step], exercises: list[str]) -> dict[str, Judgement]:
+    def _run(
+        self, master: Master, steps: dict[Placed, Step], exercises: list[str]
+    ) -> dict[str, Judgement]:
         limits = self.sandbox.settings.limits
-        with self.execution(steps, exercises) as execution:
+        with self.execution(list(steps.values()), exercises) as execution:
             if exercises:
-                judge = Judge(execution, self.plan.references, limits.exercise_seconds)
+                touched = [p.tracked.grade_id for p in steps if p.tracked and not p.untouched]
+                judge = Judge(execution, self.plan.references, limits.exercise_seconds, touched)
                 return judge.judge(self.plan.sheets_in(master))
             # As in nbgrader, what a notebook writes is there for the next one, and for markers.
             # A lesson's files are not kept: they could hold the hidden cases.

@@ -67,17 +67,18 @@ class Answers:
     def _standing_in(self, channel: Channel, names: list[str]) -> Iterator[None]:
         self.restore()
         # By identity, so that a second name for an earlier answer is replaced too.
-        replaced = {
+        replaced = {name: name for name in names} | {
             alias: name
-            for name in names
+            for name in self._functions.keys() & names
             for alias, value in self._namespace.items()
             if value is self._functions[name]
         }
+        before = {alias: self._namespace.get(alias) for alias in replaced}
         self._namespace.update({alias: _stand_in(channel, n) for alias, n in replaced.items()})
         try:
             yield
         finally:
-            self._namespace.update({alias: self._functions[n] for alias, n in replaced.items()})
+            self._namespace.update(before)
 
 
 def _is_tool(value: Any) -> bool:

@@ -97,7 +97,7 @@ def _blame_earlier_answers(
     for name, sheet in sheets.items():
         if name == verdict.sheet.name:
             break
-        if name in used and _mark(sheet, notebook[name]).problem:
+        if name in used and _mark(sheet, notebook.get(name)).problem:
             hint = f"It calls `{name}`, which does not pass its own check yet. Start there."
             return replace(verdict, problem=replace(verdict.problem, hint=hint, mistake=None))
     return verdict

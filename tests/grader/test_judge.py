@@ -237,3 +237,10 @@ def test_only_the_marked_figure_is_drawn(plan, sandbox):
 def test_what_an_answer_calls_is_not_lost_to_a_later_variable(judged):
     rmse = "def root(x): return np.sqrt(x)\ndef rmse(y, t): return root(sum((y - t) ** 2) / len(t))"
     assert scores(judged(work(rmse=rmse, last=["root = root(4); sum = 0; np = 3"]))) == POINTS
+
+
+@pytest.mark.parametrize(
+    ("cell", "earned"), [("def predict(X, w, b)\n    return X @ w", 2), ("", 0)]
+)
+def test_a_syntax_error_is_an_attempt_and_an_emptied_cell_is_not(judged, cell, earned):
+    assert scores(judged(work(predict=cell))) == POINTS | {"predict": 0, "cost": earned}

@@ -145,3 +145,14 @@ def test_a_support_file_may_have_a_name_that_lessons_use(tmp_path, grade, name):
     release(course := ordinary_course(tmp_path / "course", {"ps.ipynb": notebook, name: b""}), "ps")
     hand_in(course, "ada", notebook, "ps")
     assert grade(course, assignment="ps")["ada"]["score"] == 1
+
+
+def test_a_notebook_can_run_another_but_cannot_plant_one(tmp_path, sandbox):
+    second = notebook_of(
+        tracked("%run a.ipynb\nassert f(2) == 4; open('c.ipynb', 'w');", "t", points=1)
+    )
+    course = ordinary_course(tmp_path, {"a.ipynb": notebook_of(ANSWER), "b.ipynb": second})
+    built = build(course, "ps")
+    files = built.files | {"a.ipynb": fill_in(built.files["a.ipynb"], {"f": "f = lambda x: 2 * x"})}
+    result, graded = grade_submission(make_plan(course, "ps", built.masters, ""), sandbox, files)
+    assert result.auto_score == 1 and set(graded) == {"a.ipynb", "b.ipynb"}

@@ -1,6 +1,6 @@
 """Judge a lesson's answers on the hidden cases, after its last cell has run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -35,6 +35,7 @@ class Judge:
     execution: Execution
     references: dict[str, Callable[..., Any]]
     seconds: float
+    touched: Collection[str] = ()  # answers whose cells were written in, if only a syntax error
 
     def judge(self, sheets: list[Sheet]) -> dict[str, Judgement]:
         try:
@@ -75,7 +76,7 @@ class Judge:
         wrong = {
             n: j.verdict for n, j in earlier.items() if n in facts.reaches and j.verdict.problem
         }
-        attempted = [name for name, verdict in wrong.items() if not verdict.blank]
+        attempted = [name for name, verdict in wrong.items() if self._is_attempt(verdict)]
         best = first
         if attempted:
             seconds = self.seconds + first.seconds * _STAND_IN_SLOWDOWN
@@ -87,6 +88,11 @@ class Judge:
             problem = Problem(f"It calls `{blank[0]}`, which is not written yet.")
             return Judgement(replace(best.verdict, problem=problem))
         return best
+
+    def _is_attempt(self, verdict: Verdict) -> bool:
+        return (
+            verdict.sheet.name in self.touched if verdict.problem is MISSING else not verdict.blank
+        )
 
     def _try(self, sheet: Sheet, facts: Facts, stand_ins: list[str], seconds: float) -> Judgement:
         try:

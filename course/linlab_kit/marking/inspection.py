@@ -18,7 +18,7 @@ from linlab_kit.marking.plain import record
 class Facts:
     unused: list[int] = field(default_factory=list)  # positions of parameters it never reads
     global_data: list[str] = field(default_factory=list)  # the notebook's data that it reads
-    reaches: list[str] = field(default_factory=list)  # every global that it may use, at any depth
+    reaches: list[str] = field(default_factory=list)  # every name that it may use, at any depth
 
 
 def facts_about(function: Callable[..., Any]) -> Facts:
@@ -30,7 +30,7 @@ def facts_about(function: Callable[..., Any]) -> Facts:
     return Facts(
         unused=[i for i, p in enumerate(code.co_varnames[: code.co_argcount]) if p not in read],
         global_data=sorted({n for n in _loaded(code, "LOAD_GLOBAL") if _is_data(n, namespace)}),
-        reaches=sorted(reachable(set(_names(code)), namespace)),
+        reaches=sorted(mentioned(_names(code), namespace)),
     )
 
 
