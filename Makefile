@@ -22,8 +22,9 @@ lint: install
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
 
+# One more worker than cores, since the tests of time limits mostly wait.
 test: lint
-	OPENBLAS_NUM_THREADS=1 "$(BIN)/pytest" -n auto --dist worksteal
+	OPENBLAS_NUM_THREADS=1 "$(BIN)/pytest" -n $$(($$(getconf _NPROCESSORS_ONLN) + 1)) --dist worksteal
 
 bench: install
 	"$(BIN)/python" -m pip install --quiet --editable '.[bench]'

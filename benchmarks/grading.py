@@ -19,6 +19,7 @@ from linlab_grader.template import copy_course
 from linlab_kit.visible import ARCHIVE
 
 ORDINARY = "ordinary"
+LESSONS = ["01_linear_model", "02_vectorization", "03_direct_solution", "04_gradient_descent"]
 CHECK_SCORES = """
     SELECT student_id, base_cell.name, auto_score FROM grade
     JOIN base_cell ON base_cell.id = cell_id
@@ -98,7 +99,7 @@ def scaling(scratch: Path, assignment: str, size: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("assignments", nargs="*", default=[ORDINARY, "01_linear_model"])
+    parser.add_argument("assignments", nargs="*", default=[ORDINARY, *LESSONS])
     parser.add_argument("--students", type=int, default=100)
     parser.add_argument("--no-scaling", action="store_true")
     args = parser.parse_args()
@@ -110,7 +111,7 @@ def main() -> None:
             print(compare(Path(scratch), assignment, args.students), flush=True)
     if not args.no_scaling:
         with tempfile.TemporaryDirectory() as scratch:
-            print("\n" + scaling(Path(scratch), args.assignments[-1], args.students))
+            print("\n" + scaling(Path(scratch), LESSONS[0], args.students))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import ast
 import inspect
 import json
 import random
+import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -63,7 +64,8 @@ def fill_in(notebook: bytes, sources: dict[str, str]) -> bytes:
 
 def _answer_cells(document: dict) -> dict[str, str]:
     flagged = [(cell["metadata"].get("nbgrader", {}), cell) for cell in document["cells"]]
-    return {f["grade_id"]: "".join(cell["source"]) for f, cell in flagged if f.get("solution")}
+    texts = {f["grade_id"]: "".join(cell["source"]) for f, cell in flagged if f.get("solution")}
+    return {id: re.sub(r"\n *### (BEGIN|END) SOLUTION", "", text) for id, text in texts.items()}
 
 
 def _attempt(rng: random.Random, skill: float, solution: str, wrong: list[Attempt]) -> Attempt:
