@@ -184,10 +184,8 @@ class ClassGrader:
 
     def _answers_on_show(self, student: str) -> dict[CellKey, str]:
         """What a marker has seen, where stock nbgrader did the last grading."""
-        folder, answers = (
-            self.course.autograded(self.plan.assignment, student),
-            dict[CellKey, str](),
-        )
+        folder = self.course.autograded(self.plan.assignment, student)
+        answers: dict[CellKey, str] = {}
         for master in self.plan.masters:
             with suppress(OSError, Unreadable, ValueError, KeyError):  # missing or damaged
                 typed = as_submitted((folder / f"{master.name}.ipynb").read_bytes())

@@ -63,10 +63,9 @@ class _Run:
     def graded(self, assignment: str, student: str, notebook: str) -> bytes:
         if self._grader is None or self._grader.plan.assignment != assignment:
             plan = plan_for(self.course, assignment)
-            self._grader, self._last = (
-                ClassGrader(self.course, plan, LocalRunner(plan, self.sandbox), force=True),
-                None,
-            )
+            runner = LocalRunner(plan, self.sandbox)
+            self._grader = ClassGrader(self.course, plan, runner, force=True)
+            self._last = None
         if self._last is None or self._last.entry.student != student:
             self._grader.grade([student], lambda graded: setattr(self, "_last", graded))
             list(Standings(self.course, self._grader.plan, [student]))  # stores the late penalty
