@@ -1,0 +1,51 @@
+"""A course that a released linlab left in mid-term opens whole, and ends with the same marks."""
+
+import json
+import tarfile
+
+import pytest
+from traitlets import import_item
+
+import stored_term
+from linlab_grader.course import Course
+from linlab_grader.files import read_files
+from linlab_grader.plan import exercises_of
+from tools import ROOT
+
+FORMATS = [1]  # each has an archive, made by tests/stored_term.py
+
+
+@pytest.fixture(params=FORMATS)
+def stored(request, tmp_path):
+    with tarfile.open(ROOT / "tests" / "stored" / f"format-{request.param}.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    return tmp_path
+
+
+def written_by_the_instructor(course):
+    parts = [read_files(course / name, ["__pycache__"]) for name in ("source", "course")]
+    return parts, (course / "nbgrader_config.py").read_bytes()
+
+
+@pytest.mark.usefixtures("kept_warm")
+def test_the_term_ends_with_the_marks_that_the_release_gave(stored, linlab):
+    before = written_by_the_instructor(stored / "course")
+    marks = stored_term.finish(linlab, stored / "course", stored / "desk")
+    assert marks == json.loads((stored / "marks.json").read_bytes())
+    assert written_by_the_instructor(stored / "course") == before
+
+
+def test_its_handouts_can_be_made_again_over_the_old_ones(stored, linlab):
+    for lesson, name in (("01", "week1.zip"), ("03", "week3.ipynb")):
+        assert "Wrote" in linlab(stored / "course", "handout", lesson, "--out", f"../desk/{name}")
+
+
+def test_its_config_still_hands_nbgraders_steps_to_linlab(stored):
+    config = Course.at(stored / "course", shared_config=False).config
+    for step in ("GenerateAssignment", "Autograde", "GenerateFeedback"):
+        assert import_item(config[step].exporter_class).__module__.startswith("linlab_grader")
+
+
+def test_the_checks_of_the_lessons_that_it_has_not_taught_yet_load(stored):
+    course = Course.at(stored / "course", shared_config=False)
+    assert sum(len(exercises_of(course, name)) for name in course.assignments_matching("*")) == 56
