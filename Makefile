@@ -4,7 +4,7 @@ export PATH := $(BIN):$(PATH)
 # Every kernel would compile its imports again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo lint test bench gpu
+.PHONY: install demo lint quick test bench gpu
 
 install: .venv/installed
 
@@ -21,6 +21,10 @@ lint: install
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
+	"$(BIN)/lint-imports" --no-logo
+
+quick: lint
+	OPENBLAS_NUM_THREADS=1 "$(BIN)/pytest" -m "not slow" -n auto --dist worksteal
 
 # One more worker than cores, since the tests of time limits mostly wait.
 test: lint

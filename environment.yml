@@ -11,7 +11,7 @@ dependencies:
   - ipywidgets>=8
   - jupyterlab>=4.2
   - matplotlib-base>=3.8
-  - nbgrader>=0.9.5
+  - nbgrader>=0.9.5,<0.10
   - numpy>=2.0
   - pandas>=2.2
   - psutil>=5.9

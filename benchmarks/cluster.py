@@ -12,7 +12,7 @@ from grading import make_class
 from measure import prepare_machine, timed
 
 from cluster_tools import cluster
-from linlab_grader.grading import usable_cores
+from linlab_grader.grade.grading import usable_cores
 
 
 def twice(root: Path, command: list[str]) -> tuple[float, float]:

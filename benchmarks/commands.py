@@ -6,12 +6,12 @@ import time
 from pathlib import Path
 
 import nbformat
+from canvas_class import write_canvas_class
 from measure import ENVIRONMENT, prepare_machine, timed
 from nbclient import NotebookClient
 
-from linlab_grader.course import Course
-from linlab_grader.platforms.invented import write_canvas_class
-from linlab_grader.simulation import simulate_class
+from linlab_grader.course.course import Course
+from linlab_grader.demo.simulation import simulate_class
 
 LESSON = "08_ridge"
 TIME_EVERY_CHECK = """

@@ -22,7 +22,7 @@ import numpy as np
 import linlab
 from linlab._arrays import to_numpy
 from linlab_grader.gpu.cards import NoCard, find_cards
-from linlab_grader.grading import usable_cores
+from linlab_grader.grade.grading import usable_cores
 
 ROOT = Path(__file__).parents[1]
 FOLDS, LAMS, STEPS, ALPHA = 5, 50, 1000, 0.01

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from measure import prepare_machine, timed
 
-from linlab_grader.course import Course
-from linlab_grader.files import write_files
-from linlab_grader.release import release
-from linlab_grader.simulation import fill_in, simulate_class
-from linlab_grader.template import copy_course
+from linlab_grader.base.files import write_files
+from linlab_grader.course.course import Course
+from linlab_grader.course.template import copy_course
+from linlab_grader.demo.simulation import fill_in, simulate_class
+from linlab_grader.release.release import release
 from linlab_kit.visible import ARCHIVE
 
 ORDINARY = "ordinary"

@@ -5,12 +5,12 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from canvas_class import write_canvas_class
 from measure import prepare_machine, timed
 
-from linlab_grader.platforms.invented import write_canvas_class
-from linlab_grader.release import release
-from linlab_grader.simulation import simulate_class
-from linlab_grader.template import copy_course
+from linlab_grader.course.template import copy_course
+from linlab_grader.demo.simulation import simulate_class
+from linlab_grader.release.release import release
 
 LESSON, SIZE = "01_linear_model", 300
 

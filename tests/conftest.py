@@ -5,14 +5,14 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from linlab_grader.cli import main
-from linlab_grader.course import Course
-from linlab_grader.grading import plan_for
-from linlab_grader.release import release
-from linlab_grader.runner import launch
-from linlab_grader.runner.sandbox import Sandbox
-from linlab_grader.submission import grade_submission
-from linlab_grader.template import copy_course
-from tools import LESSON, NOTEBOOK
+from linlab_grader.course.course import Course
+from linlab_grader.course.template import copy_course
+from linlab_grader.engine.submission import grade_submission
+from linlab_grader.grade.grading import plan_for
+from linlab_grader.release.release import release
+from linlab_grader.sandbox import launch
+from linlab_grader.sandbox.sandbox import Sandbox
+from tools import LESSON, NOTEBOOK, SECRET
 
 settings.register_profile(
     "seeded",
@@ -24,10 +24,21 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+# With any of these, a test starts a kernel or a browser, so `make quick` leaves it out.
+_SLOW_FIXTURES = {"sandbox", "confined", "kept_warm", "grade", "page"}
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if _SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker("slow")
+
+
 @pytest.fixture(scope="session")
 def released(tmp_path_factory):
     """A course with the first lesson released. Tests that change one use `course`."""
     course = copy_course(tmp_path_factory.mktemp("released"))
+    (course.make_state() / "secret").write_text(SECRET)
     release(course, LESSON)
     return course
 

@@ -1,17 +1,18 @@
-"""Lesson 12 with races small enough for a stand-in card, and answers that misbehave on one."""
+"""Lesson 12 with speed tests that a simulated card can run, and answers that misbehave on one."""
 
+from linlab_grader.course.template import copy_course
 from linlab_grader.gpu.cards import Card
-from linlab_grader.release import release
-from linlab_grader.template import copy_course
-from tools import solutions
+from linlab_grader.release.release import release
+from tools import SECRET, solutions
 
 GPU = "12_gpu"
 SPEED = {"speed_gradient_descent": 1, "speed_squared_distances": 1, "speed_ridge_cv_costs": 2}
-STAND_IN = Card("a stand-in", "slot 0", "0", "array_api_strict")
+STAND_IN = Card("a stand-in", "slot 0", "0", "linlab_kit.marking.devices:simulated")
 
 
 def small_course(folder):
     course = copy_course(folder)
+    (course.make_state() / "secret").write_text(SECRET)
     checks = course.checks(GPU)
     text = checks.read_text()
     for large, small in (("200_000, 8000, 250", "600, 200, 30"), ("{10: 1, 50:", "{20: 1, 100:")):

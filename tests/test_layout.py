@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from collections import Counter
 
 import pytest
 
@@ -30,3 +31,10 @@ def imported_by(folder):
 def test_a_package_imports_only_what_it_may(folder):
     imported = set(imported_by(folder)) - sys.stdlib_module_names
     assert "numpy" in imported and imported - MAY_IMPORT[folder] == set()
+
+
+def test_each_class_name_has_one_meaning():
+    paths = [*(ROOT / "autograder").rglob("*.py"), *(ROOT / "course").rglob("*.py")]
+    nodes = (node for path in paths for node in ast.parse(path.read_text()).body)
+    names = Counter(node.name.lstrip("_") for node in nodes if isinstance(node, ast.ClassDef))
+    assert "Plan" in names and [name for name, count in names.items() if count > 1] == []

@@ -11,9 +11,9 @@ from pathlib import Path
 import nbformat
 from nbformat import v4
 
-from linlab_grader.course import Course
-from linlab_grader.files import write_files
-from linlab_grader.simulation import fill_in
+from linlab_grader.base.files import write_files
+from linlab_grader.course.course import Course
+from linlab_grader.demo.simulation import fill_in
 from linlab_kernel import landlock
 
 ROOT = Path(__file__).parents[1]
@@ -21,6 +21,7 @@ LESSON = "01_linear_model"
 NOTEBOOK = f"{LESSON}.ipynb"
 POINTS = {"predict": 2, "add_bias_column": 1, "squared_error": 1, "absolute_error": 1}
 POINTS |= {"cost": 2, "rmse": 1, "r_squared": 2}
+SECRET = "the same hidden cases in every run of the tests"
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 # As linlab does, spare nbgrader a second's import of a parser that nothing uses.
 NBGRADER = """import runpy, sys; sys.modules["rfc3987_syntax"] = None

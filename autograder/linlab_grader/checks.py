@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from linlab_grader.errors import CourseError
-from linlab_grader.settings import Limits
+from linlab_grader.base.errors import CourseError
+from linlab_grader.course.settings import Limits
 from linlab_kit.marking import sheet
 from linlab_kit.marking.arguments import Formula, Rng, build
 from linlab_kit.marking.calling import call
@@ -62,7 +62,7 @@ Draw = Callable[[np.random.Generator], Iterable[tuple[Any, ...] | Inputs]]
 
 
 @dataclass(frozen=True)
-class _Group:
+class _GroupSpec:
     name: str
     points: float
     draw: Draw
@@ -80,7 +80,7 @@ class Mistake:
 
 
 @dataclass(frozen=True)
-class Race:
+class SpeedTest:
     """How an exercise is timed on a GPU."""
 
     name: str
@@ -99,9 +99,9 @@ class Exercise:
         self.reference = reference
         self.name: str = reference.__name__
         self.mistakes: list[Mistake] = []
-        self.optional, self.seconds = False, Limits.exercise_seconds  # course.toml may set these
-        self.race: Race | None = None
-        self._groups: list[_Group] = []
+        self.optional, self.seconds = False, Limits().exercise_seconds  # course.toml may set these
+        self.speed_test: SpeedTest | None = None
+        self._groups: list[_GroupSpec] = []
 
     def group(
         self,
@@ -120,7 +120,7 @@ class Exercise:
             raise CourseError(f"{self.name} has two groups named {name!r}.")
 
         def add(draw: Draw) -> Draw:
-            self._groups.append(_Group(name, points, draw, rtol, atol, rule, no_loops))
+            self._groups.append(_GroupSpec(name, points, draw, rtol, atol, rule, no_loops))
             return draw
 
         return add
@@ -137,13 +137,15 @@ class Exercise:
     def speed(self, *args: Any, tiers: dict[float, float]) -> None:
         """Give the points of the cell speed_NAME for a call with these arguments, on a GPU."""
         if not self.reference.__module__.startswith("linlab."):
-            raise CourseError(f"{self.name}: only a function of the library can be raced against.")
+            raise CourseError(
+                f"{self.name}: only a function of the library can set the time to beat."
+            )
         shares = [tiers[ratio] for ratio in sorted(tiers)]
         if shares[:1] != [1] or shares != sorted(shares, reverse=True) or shares[-1] <= 0:
             raise CourseError(
                 f"{self.name}: tiers must fall from a share of 1, as {{10: 1, 50: 0.5}}."
             )
-        self.race = Race(self.name, args, dict(sorted(tiers.items())))
+        self.speed_test = SpeedTest(self.name, args, dict(sorted(tiers.items())))
 
     def record(self, seed: str) -> sheet.Sheet:
         """Draw the cases for `seed`, with what the reference and each mistake return."""
@@ -157,7 +159,7 @@ class Exercise:
             self.seconds,
         )
 
-    def _record_group(self, group: _Group, seed: str) -> sheet.Group:
+    def _record_group(self, group: _GroupSpec, seed: str) -> sheet.Group:
         # A seed for each group: correcting one leaves the others' cases as they were.
         digest = hashlib.sha256(f"{seed}/{self.name}/{group.name}".encode()).digest()
         drawn = group.draw(np.random.default_rng(int.from_bytes(digest)))
@@ -168,7 +170,7 @@ class Exercise:
             raise CourseError(f"{self.name}: the group {group.name!r} yields no case.")
         return sheet.Group(group.name, 0 if self.optional else group.points, cases, group.no_loops)
 
-    def _record_case(self, group: _Group, inputs: Inputs) -> sheet.Case:
+    def _record_case(self, group: _GroupSpec, inputs: Inputs) -> sheet.Case:
         args = tuple(map(_frozen, inputs.args))
         expected = inputs.expected
         if expected is None:

@@ -13,17 +13,22 @@ from typing import Any
 from nbconvert import Exporter
 from nbgrader.converters import NbGraderException
 
-from linlab_grader.course import Course
-from linlab_grader.errors import CourseError
-from linlab_grader.gradebook import Register, open_gradebook
-from linlab_grader.grading import ClassGrader, LocalRunner, plan_for, usable_cores
-from linlab_grader.lock import locked
+from linlab_grader.base.errors import CourseError
+from linlab_grader.base.terminal import printable
+from linlab_grader.course.course import Course
+from linlab_grader.course.lock import locked
+from linlab_grader.course.settings import read_settings
+from linlab_grader.grade.grading import ClassGrader, LocalRunner, plan_for, usable_cores
 from linlab_grader.pages.publishing import FeedbackFolders, with_a_page
-from linlab_grader.release import release
-from linlab_grader.runner.sandbox import Sandbox
-from linlab_grader.settings import read_settings
-from linlab_grader.standings import Standing, Standings
-from linlab_grader.terminal import printable
+from linlab_grader.records.gradebook import AssignmentRecords, open_gradebook
+from linlab_grader.records.standings import (
+    Standing,
+    Standings,
+    late_penalties,
+    store_late_penalties,
+)
+from linlab_grader.release.release import release
+from linlab_grader.sandbox.sandbox import Sandbox
 
 
 class _Takeover(Exporter):
@@ -93,7 +98,9 @@ class Grade(_Takeover):
         plan, students = plan_for(course, assignment), self.students(course, assignment)
         if not self.converter.create_student:
             with open_gradebook(course) as gradebook:
-                if unknown := set(students) - set(Register(gradebook, assignment).roster()):
+                if unknown := set(students) - set(
+                    AssignmentRecords(gradebook, assignment).roster()
+                ):
                     raise CourseError(printable(f"Not in the gradebook: {sorted(unknown)}"))
         folders = [course.submitted(assignment, student) for student in students]
         with Sandbox(course.settings) as sandbox, self.hooks(folders):
@@ -101,6 +108,7 @@ class Grade(_Takeover):
             runner = LocalRunner(plan, sandbox, usable_cores())
             ClassGrader(course, plan, runner, self.converter.force).grade(students, id)
             standings = list(Standings(course, plan, students, just_graded=True))
+        store_late_penalties(course, assignment, late_penalties(standings))
         for standing in (standing for standing in standings if standing.has_marks):
             earned = f"{standing.student}: {standing.score:g} of {standing.max_score:g}"
             self.log.info("%s", printable("; ".join([earned, *standing.notes])))
@@ -113,6 +121,7 @@ class Feedback(_Takeover):
     def run(self, course: Course, assignment: str) -> None:
         plan, students = plan_for(course, assignment), self.students(course, assignment)
         standings, folders = list(Standings(course, plan)), FeedbackFolders(course, plan)
+        store_late_penalties(course, assignment, late_penalties(standings))
         ready, asked = with_a_page(standings), set(students)
         chosen = {s.student: s for s in ready if s.student in asked}
         with self.hooks([course.autograded(assignment, student) for student in chosen]):

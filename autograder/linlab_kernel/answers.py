@@ -10,7 +10,7 @@ from typing import Any
 from linlab_kernel.channel import Channel
 from linlab_kit.marking.calling import call
 from linlab_kit.marking.inspection import Facts, facts_about, is_stub, mentioned
-from linlab_kit.marking.placement import Visit
+from linlab_kit.marking.placement import DeviceCall
 from linlab_kit.marking.plain import snapshot
 
 
@@ -87,12 +87,15 @@ def _is_tool(value: Any) -> bool:
 
 def _stand_in(channel: Channel, name: str) -> Callable[..., Any]:
     def ask_the_judge(*args: Any, **kwargs: Any) -> Any:
-        if visit := Visit.current:
-            args, kwargs = visit.fetch(args), {k: visit.fetch(v) for k, v in kwargs.items()}
+        if device_call := DeviceCall.current:
+            args, kwargs = (
+                device_call.fetch(args),
+                {k: device_call.fetch(v) for k, v in kwargs.items()},
+            )
         channel.send("ask", name, snapshot(args), {k: snapshot(v) for k, v in kwargs.items()})
         answered, value = channel.receive()
         if not answered:
             raise ValueError(f"{name} was called with arguments that it does not take")
-        return visit.put(value) if visit else value
+        return device_call.put(value) if device_call else value
 
     return ask_the_judge

@@ -43,11 +43,13 @@ class _Words(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: Any) -> None:
         self._in_code = tag in ("script", "style")
-        self.parts.append("\n" * (tag in _BLOCKS))
+        if tag in _BLOCKS:
+            self.parts.append("\n")
 
     def handle_endtag(self, tag: str) -> None:
         self._in_code = False
-        self.parts.append("\t" if tag in ("td", "th") else "\n" * (tag in _BLOCKS))
+        if tag in ("td", "th", *_BLOCKS):
+            self.parts.append("\n" if tag in _BLOCKS else "\t")
 
     def handle_data(self, data: str) -> None:
         if not (self._in_code or (data.isspace() and "\n" in data)):

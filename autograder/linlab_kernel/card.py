@@ -1,8 +1,9 @@
-"""A GPU kernel's side of a race: open the card, and run an answer on it."""
+"""A GPU kernel's part in a speed test: open the card, and run an answer on it."""
 
 import importlib
 import math
 import os
+import pkgutil
 from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
@@ -12,8 +13,8 @@ import numpy as np
 
 from linlab_kernel.requests import KERNEL_CACHE, CardAccess
 from linlab_kit.marking.calling import Outcome, call
-from linlab_kit.marking.devices import Device, itself, simulated
-from linlab_kit.marking.placement import Visit, leaves
+from linlab_kit.marking.devices import Device
+from linlab_kit.marking.placement import DeviceCall, leaves
 from linlab_kit.marking.workloads import DTYPE, make_inputs
 
 SAMPLE = 1000  # entries of a result that go to the judge
@@ -22,20 +23,22 @@ SAMPLE = 1000  # entries of a result that go to the judge
 def open_card(access: CardAccess) -> None:
     """Call after the fork, which CUDA would not survive, and before any of a student's code."""
     os.environ.update(access.environment, CUPY_CACHE_DIR=os.path.abspath(KERNEL_CACHE))
-    Visit.card = device = _LIBRARIES[access.library]()
+    DeviceCall.card = device = pkgutil.resolve_name(access.opener)()
     ones = device.put(np.ones((2, 2), DTYPE))
     if float(device.xp.sum(ones @ ones)) != 8:
         raise RuntimeError("the card gets a matrix product wrong")
 
 
-def _cupy() -> Device:
+def cupy_device() -> Device:
     xp = importlib.import_module("array_api_compat.cupy")
     array = type(xp.zeros(1))
     fill_gaps(xp, array)
-    _let_print(array, fetch := array.get)
+    let_print(array, fetch := array.get)
     # Every copy to the host is a `get`. CuPy reads single numbers for its own use, so those pass.
-    exits = ((array, "get", lambda values, *args, **kwargs: values if values.size > 1 else None),)
-    return Device(xp, xp.zeros(1).device, (array,), fetch, exits)
+    host_copies = (
+        (array, "get", lambda values, *args, **kwargs: values if values.size > 1 else None),
+    )
+    return Device(xp, xp.zeros(1).device, (array,), fetch, host_copies)
 
 
 def fill_gaps(xp: Any, array: Any) -> None:
@@ -58,44 +61,33 @@ def fill_gaps(xp: Any, array: Any) -> None:
             setattr(array, name, method)
 
 
-def _let_print(array: Any, fetch: Callable[[Any], np.ndarray]) -> None:
-    """Printing copies to the host, but it never costs marks, so it goes round the watched exits."""
+def let_print(array: Any, fetch: Callable[[Any], np.ndarray]) -> None:
+    """Printing copies to the host, but it never costs marks, so it avoids the watched methods."""
     array.__str__ = array.__repr__ = lambda self: str(fetch(self))
     array.__format__ = lambda self, style: format(fetch(self), style)
 
 
-def _torch() -> Device:
-    """PyTorch's tensors in main memory, which stand in for a card in the tests."""
-    xp = importlib.import_module("array_api_compat.torch")
-    tensor = type(xp.zeros(1))
-    fill_gaps(xp, tensor)
-    _let_print(tensor, fetch := tensor.numpy)
-    exits = tuple((tensor, name, itself) for name in ("numpy", "tolist"))
-    return Device(xp, xp.zeros(1).device, (tensor,), lambda values: fetch(values).copy(), exits)
-
-
-_LIBRARIES: dict[str, Callable[[], Device]] = {
-    "cupy": _cupy,
-    "torch": _torch,
-    "array_api_strict": simulated,
-}
-
-
-def run_lap(function: Callable[..., Any], described: tuple[Any, ...], seed: int) -> Outcome:
+def timed_call(function: Callable[..., Any], described: tuple[Any, ...], seed: int) -> Outcome:
     """The outcome's value is a sample of the result, so it is ready only when the card is done."""
-    assert Visit.card
-    visit, strayed = Visit(Visit.card, DTYPE), []
+    assert DeviceCall.card
+    device_call, placement_fault = DeviceCall(DeviceCall.card, DTYPE), []
 
     @wraps(function)
-    def lap() -> Any:
-        inputs = make_inputs(described, visit.device, seed)
-        with visit.watching():
+    def run_on_the_card() -> Any:
+        inputs = make_inputs(described, device_call.device, seed)
+        with device_call.watching():
             result = function(*inputs)
-        strayed.append(visit.strayed(result))
-        return None if any(strayed) else _sample(result, visit.device, seed)
+        placement_fault.append(device_call.placement_fault(result))
+        return None if any(placement_fault) else _sample(result, device_call.device, seed)
 
-    outcome = call(lap, ())
-    return replace(outcome, reads=visit.reads, strayed="".join(strayed), error_text="", printed="")
+    outcome = call(run_on_the_card, ())
+    return replace(
+        outcome,
+        reads=device_call.reads,
+        placement_fault="".join(placement_fault),
+        error_text="",
+        printed="",
+    )
 
 
 def _sample(result: Any, device: Device, seed: int) -> np.ndarray:

@@ -30,7 +30,7 @@ class Confinement:
 
 
 def confine(confinement: Confinement, tell_grader: Callable[..., None]) -> None:
-    _move_in(confinement.scratch)
+    _enter_scratch(confinement.scratch)
     if sys.platform == "linux":  # macOS refuses some of these limits
         _limit(confinement)
     if confinement.mechanism == "none":
@@ -60,7 +60,7 @@ def confine(confinement: Confinement, tell_grader: Callable[..., None]) -> None:
     seccomp.restrict(rules, signals_are_scoped)
 
 
-def _move_in(scratch: str) -> None:
+def _enter_scratch(scratch: str) -> None:
     os.chdir(os.path.join(scratch, "work"))
     tempfile.tempdir = home = os.path.join(scratch, "home")
     os.environ.update(HOME=home, TMPDIR=home)

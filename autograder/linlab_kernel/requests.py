@@ -13,7 +13,7 @@ KERNEL_CACHE = ".compiled"  # in a GPU kernel's working folder
 class CardAccess:
     """What a GPU kernel gets beyond any other."""
 
-    library: str
+    opener: str  # the function, as `module:name`, that opens the card and returns its `Device`
     environment: dict[str, str]
     devices: list[str]
     driver_facts: list[str]  # under /proc
@@ -52,7 +52,7 @@ class Call:
 
 @record
 @dataclass(frozen=True)
-class Lap:
+class TimedCall:
     """One timed call, on inputs that the kernel makes from their description and the seed."""
 
     name: str

@@ -13,11 +13,11 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from linlab_kernel.answers import Answers
-from linlab_kernel.card import open_card, run_lap
+from linlab_kernel.card import open_card, timed_call
 from linlab_kernel.cells import CellRunner, left_work_running
 from linlab_kernel.channel import Channel
 from linlab_kernel.confine import confine
-from linlab_kernel.requests import Call, CardAccess, Inspect, Lap, RunCell
+from linlab_kernel.requests import Call, CardAccess, Inspect, RunCell, TimedCall
 from linlab_kernel.shell import Shell, outputs
 from linlab_kit import checking
 from linlab_kit.marking.imports import is_offered
@@ -63,7 +63,7 @@ def serve(shell: Shell, link: socket.socket) -> NoReturn:
             confinement, begin = channel.receive()
             confine(confinement, channel.send)
             _prepare(bool(begin.exercises), confinement.card)
-            shell.move_in()
+            shell.use_new_home()
             outputs.connect(channel.send)
         except Exception as error:
             channel.send("fault", traceback.format_exception_only(error)[-1].strip())
@@ -101,5 +101,5 @@ def _answer_requests(shell: Shell, channel: Channel, answers: Answers) -> None:
                 answers.serve(channel, name, groups, stand_ins)
                 plt.close("all")
                 channel.send("done", left_work_running())
-            case (Lap(name, args, seed),):
-                channel.send("lap", run_lap(answers[name], args, seed))
+            case (TimedCall(name, args, seed),):
+                channel.send("timed", timed_call(answers[name], args, seed))

@@ -57,7 +57,7 @@ class Shell(InteractiveShell):
     open_records: Callable[[str], Any]
     kernel = None  # without this attribute, pandas cuts its tables to the width of a terminal
 
-    def move_in(self) -> None:
+    def use_new_home(self) -> None:
         """`%cd` and `%store` keep records, which only the new home folder can hold."""
         self.db = self.open_records(os.environ["IPYTHONDIR"])
         self.user_ns["_dh"][:] = [Path.cwd()]

@@ -16,7 +16,7 @@ from linlab_kernel.serve import serve
 from linlab_kernel.shell import Shell, outputs
 
 # Fills the caches that every notebook would otherwise fill for itself: fonts, text, parsers.
-_REHEARSAL = r"""
+_WARM_UP_CELL = r"""
 import matplotlib.pyplot as plt, numpy as np, numpy.linalg, numpy.random, numpy.testing
 figure, axes = plt.subplots(layout="constrained")
 axes.plot([0, 1], [0, 1], "o--", label="$w_1$")
@@ -56,7 +56,7 @@ def _warm_up(shell: Shell) -> None:
     from linlab_kit import figures
 
     outputs.begin_cell(10**6)
-    shell.run_cell(_REHEARSAL)
+    shell.run_cell(_WARM_UP_CELL)
     outputs.flush()
     outputs.muted = True
     shell.reset(new_session=False)

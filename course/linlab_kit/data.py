@@ -7,7 +7,7 @@ import numpy as np
 
 
 @dataclass(frozen=True)
-class Table:
+class DataSet:
     """Inputs `X` (N, D) and targets `t` (N,), with a short name and an axis label for each."""
 
     X: np.ndarray
@@ -23,41 +23,41 @@ class Table:
         return np.column_stack([self.column(name) for name in names])
 
 
-def _load(name: str) -> Table:
+def _load(name: str) -> DataSet:
     """A file has a row of names, a row of labels, and then numbers, with the target last."""
     text = (files("linlab_kit") / "datasets" / f"{name}.csv").read_text(encoding="utf-8")
     header, captions, *rows = text.splitlines()
     values = np.loadtxt(rows, delimiter=",")
     *labels, target_label = captions.split(",")
     X, t = values[:, :-1].copy(), values[:, -1].copy()
-    return Table(X, t, header.split(",")[:-1], labels, target_label)
+    return DataSet(X, t, header.split(",")[:-1], labels, target_label)
 
 
-def diabetes() -> Table:
+def diabetes() -> DataSet:
     """442 patients: ten measurements in raw units, and the disease's progress a year later."""
     return _load("diabetes")
 
 
-def breast_cancer() -> Table:
+def breast_cancer() -> DataSet:
     """569 biopsies: 30 measurements of cell nuclei. The target is 1 where malignant, else 0."""
     return _load("breast_cancer")
 
 
-def co2() -> Table:
+def co2() -> DataSet:
     """Weekly CO₂ in the air at Mauna Loa, 1958 to 2001, less the weeks with no reading."""
     return _load("co2")
 
 
-def engel() -> Table:
+def engel() -> DataSet:
     """235 Belgian households, published in 1857: yearly income, and spending on food."""
     return _load("engel")
 
 
-def stack_loss() -> Table:
+def stack_loss() -> DataSet:
     """21 days of a plant that oxidises ammonia, and how much of the ammonia escaped."""
     return _load("stack_loss")
 
 
-def longley() -> Table:
+def longley() -> DataSet:
     """The US economy, 1947 to 1962: six nearly dependent columns, and employment."""
     return _load("longley")

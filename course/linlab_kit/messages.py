@@ -62,7 +62,7 @@ def not_offered(package: str) -> str:
 def too_slow(seconds: float, allowed: float) -> list[str]:
     """Warns at half of the allowance, since the grader may be the slower machine."""
     limit = f"the grader stops it after {allowed:g} s"
-    return [f"Warning: this took {seconds:.1f} s, and {limit}."] * (seconds > allowed / 2)
+    return [f"Warning: this took {seconds:.1f} s, and {limit}."] if seconds > allowed / 2 else []
 
 
 def of_verdict(verdict: Verdict, warnings: list[str]) -> Message:
@@ -81,9 +81,8 @@ def of_verdict(verdict: Verdict, warnings: list[str]) -> Message:
 
 
 def group_line(name: str, passed: bool, points: float) -> str:
-    return f"{'✓' if passed else '✗'} {name}" + f": {points * passed:g} of {points:g}" * bool(
-        points
-    )
+    line = f"{'✓' if passed else '✗'} {name}"
+    return f"{line}: {points if passed else 0:g} of {points:g}" if points else line
 
 
 def summary(verdicts: list[Verdict]) -> Message:

@@ -13,11 +13,11 @@ from distributed import Security, get_worker
 
 from cluster_tools import cluster
 from gpu_tools import GPU, SPEED, STAND_IN, small_course, speed_scores
-from linlab_grader.cluster import connection, dispatch, roster, station
-from linlab_grader.errors import GraderFault
-from linlab_grader.gpu import cards, track
-from linlab_grader.runner.sandbox import Sandbox
-from linlab_grader.simulation import simulate_class
+from linlab_grader.base.errors import GraderFault
+from linlab_grader.demo.simulation import simulate_class
+from linlab_grader.gpu import card_timer, cards
+from linlab_grader.grade.cluster import connection, dispatch, on_worker, workers
+from linlab_grader.sandbox.sandbox import Sandbox
 from tools import LESSON, NOTEBOOK, hand_in, work
 
 pytestmark = pytest.mark.usefixtures("kept_warm")
@@ -25,16 +25,16 @@ pytestmark = pytest.mark.usefixtures("kept_warm")
 # A confined submission cannot reach its worker, so these workers kill themselves.
 DYING = """
 import itertools, os, signal, sys
-from linlab_grader.cluster import station
-graded, count = station.grade_submission, itertools.count(1)
+from linlab_grader.grade.cluster import on_worker
+graded, count = on_worker.grade_submission, itertools.count(1)
 def grade_submission(plan, sandbox, files):
     assert "nbgrader" not in sys.modules
     if {when}:
         os.kill(os.getpid(), signal.SIGKILL)
     return graded(plan, sandbox, files)
-station.grade_submission = grade_submission
+on_worker.grade_submission = grade_submission
 """
-OUTDATED = "from linlab_grader import plan; plan.code_digest = lambda: 'another version'"
+OUTDATED = "from linlab_grader.assignment import plan; plan.code_digest = lambda: 'another version'"
 
 
 def on(running):
@@ -51,7 +51,7 @@ def test_scores_equal_the_local_pools_though_one_worker_dies_and_one_is_outdated
         remote, printed = grade(course, *on(running)), grade.printed
         assert [process.poll() for process in running.processes] == [-9, None]
     assert printed.count("is refused: it does not have this version of linlab") == 1
-    assert not station._stations
+    assert not on_worker._runs
     assert remote == grade(course, "--force")
     assert len({result["score"] for result in remote.values()}) > 2
 
@@ -73,13 +73,13 @@ def test_a_submission_that_kills_workers_is_given_up_and_the_rest_are_graded(
 
 def test_gpu_work_goes_only_to_a_worker_with_the_resource(grade, tmp_path, monkeypatch):
     course, timed_by, opened = small_course(tmp_path / "course"), [], []
-    time, prepare = track.Track.time, station._Station.open
+    time, prepare = card_timer.CardTimer.time, on_worker._WorkerRun.open
     # Every worker here could see the card, but only one was given it.
     monkeypatch.setattr(cards, "find_cards", lambda: [STAND_IN])
     monkeypatch.setattr(
-        track.Track, "time", lambda *a: timed_by.append(get_worker().name) or time(*a)
+        card_timer.CardTimer, "time", lambda *a: timed_by.append(get_worker().name) or time(*a)
     )
-    monkeypatch.setattr(station._Station, "open", lambda *a: opened.append(a) or prepare(*a))
+    monkeypatch.setattr(on_worker._WorkerRun, "open", lambda *a: opened.append(a) or prepare(*a))
     for student in "abc":
         hand_in(course, student, work(GPU), GPU)
     with cluster(tmp_path, threads=[{}, {"resources": {"GPU": 1}}]) as running:
@@ -102,7 +102,7 @@ def test_a_worker_with_no_sandbox_is_refused(course, linlab, tmp_path, monkeypat
 
 
 def test_with_no_scheduler_or_no_worker_it_stops_and_says_so(course, linlab, tmp_path, monkeypatch):
-    monkeypatch.setattr(roster, "PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr(workers, "PATIENCE_SECONDS", 0.1)
     hand_in(course, "ada", work())
     with cluster(tmp_path) as running:
         assert "no usable worker" in linlab(course.root, "grade", LESSON, *on(running), status=1)
@@ -135,8 +135,8 @@ def test_a_worker_that_has_lost_the_plan_is_given_it_again(course, plan, tmp_pat
     with (
         cluster(tmp_path, threads=[{}]) as running,
         connection.connected(running.scheduler_address) as client,
-        roster.Roster(client, course, plan) as workers,
+        workers.WorkerPool(client, course, plan) as pool,
     ):
-        runner = dispatch.ClusterRunner(client, workers, None)
-        station._stations.popitem()[1].stack.close()  # as after a restart on the same port
+        runner = dispatch.ClusterRunner(client, pool, None)
+        on_worker._runs.popitem()[1].stack.close()  # as after a restart on the same port
         assert runner.grade({NOTEBOOK: work()})[0].auto_score == 10

@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
+from linlab_grader.assignment.kit_archive import pack_kit
 from linlab_grader.checks import VISIBLE_SEED, Exercise, record_all
-from linlab_grader.kit_archive import pack_kit
 from linlab_kit import checking, messages
 from linlab_kit.marking.plain import dumps, identical, loads, snapshot
 from linlab_kit.marking.verdict import mark_function

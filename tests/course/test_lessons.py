@@ -8,9 +8,9 @@ import pytest
 from course_tools import LESSONS, ROOT, notebook
 from nbclient import NotebookClient
 
-from linlab_grader.files import write_files
-from linlab_grader.release import build
-from linlab_grader.verify import verify
+from linlab_grader.assignment.building import build
+from linlab_grader.base.files import write_files
+from linlab_grader.release.verify import verify
 
 ASSIGNMENTS = sorted(path.parent.name for path in ROOT.glob("source/*/*.ipynb"))
 
@@ -53,6 +53,7 @@ def test_verify_passes(released, sandbox, lesson):
     assert verify(released, lesson, sandbox) == []
 
 
+@pytest.mark.slow
 def test_untouched_it_runs_to_the_end_and_then_solved_it_passes_every_check(
     lesson, files, tmp_path
 ):

@@ -15,7 +15,7 @@ from course_tools import (
     solved,
 )
 
-from linlab_grader.verify import mistake_faults
+from linlab_grader.release.verify import mistake_faults
 from linlab_kit.marking.calling import call
 from linlab_kit.marking.inspection import Facts
 from linlab_kit.marking.sheet import Sheet

@@ -1,13 +1,15 @@
-"""Lesson 12 with small races, and stand-ins for a card."""
+"""Lesson 12 with small speed tests, and stand-ins for a card."""
 
 import math
 import shutil
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
-from gpu_tools import small_course
-from linlab_grader.course import Course
-from linlab_grader.gpu import cards, laps, track
+from gpu_tools import STAND_IN, small_course
+from linlab_grader.course.course import Course
+from linlab_grader.gpu import card_timer, cards, timed_runs
 
 
 @pytest.fixture(scope="session")
@@ -28,6 +30,15 @@ def machine(monkeypatch):
         monkeypatch.setattr(cards, "find_cards", lambda: list(found))
 
     fit()
-    monkeypatch.setattr(track, "BUSY_FACTOR", math.inf)  # the tests do share their machine
-    monkeypatch.setattr(laps, "WARM_UP_SECONDS", 3)
+    monkeypatch.setattr(card_timer, "BUSY_FACTOR", math.inf)  # the tests do share their machine
+    monkeypatch.setattr(timed_runs, "WARM_UP_SECONDS", 3)
     return fit
+
+
+@pytest.fixture
+def torch_card(tmp_path_factory, monkeypatch):
+    """Kernels cannot read the checkout, so the module goes into a folder on the import path."""
+    folder = tmp_path_factory.mktemp("card")
+    shutil.copy(Path(__file__).with_name("torch_card.py"), folder)
+    monkeypatch.syspath_prepend(folder)
+    return replace(STAND_IN, opener="torch_card:device")

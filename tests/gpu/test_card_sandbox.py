@@ -7,13 +7,13 @@ import sys
 import pytest
 
 from gpu_tools import STAND_IN
-from linlab_grader.errors import GraderFault
+from linlab_grader.base.errors import GraderFault
+from linlab_grader.course.settings import Settings
 from linlab_grader.gpu import cards
 from linlab_grader.gpu import sandbox as card_sandbox
-from linlab_grader.runner.execution import Execution, Step
-from linlab_grader.runner.probe import probe
-from linlab_grader.runner.sandbox import Sandbox
-from linlab_grader.settings import Settings
+from linlab_grader.sandbox.execution import Execution, Step
+from linlab_grader.sandbox.probe import probe
+from linlab_grader.sandbox.sandbox import Sandbox
 from tools import machine_has
 
 # What NVIDIA's driver does as it starts.
@@ -78,6 +78,7 @@ def test_only_a_gpu_kernel_gets_what_cuda_needs(mechanism, sandbox, tmp_path_fac
         assert all(promises.values())
 
 
+@pytest.mark.slow
 def test_a_kernel_that_dies_with_its_runner_is_a_grader_fault():
     if not machine_has("landlock"):
         pytest.skip("only Landlock's kernels are forked")

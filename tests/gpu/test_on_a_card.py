@@ -1,12 +1,11 @@
 """What `make gpu` runs: the library and lesson 12 on a real card. Elsewhere it is skipped.
 
-With LINLAB_STAND_IN=1, PyTorch's CPU tensors take the card's place, on smaller races.
+With LINLAB_STAND_IN=1, PyTorch's CPU tensors take the card's place, on smaller inputs.
 """
 
 import math
 import os
 import re
-from dataclasses import replace
 from itertools import product
 from textwrap import dedent
 
@@ -14,13 +13,13 @@ import numpy as np
 import pytest
 from lessons.test_12_gpu import RIGHT
 
-from gpu_tools import GPU, SPEED, STAND_IN, speed_scores, when_large
+from gpu_tools import GPU, SPEED, speed_scores, when_large
 from library import test_array_api
 from library.test_array_api import *  # noqa: F403
 from linlab._arrays import to_numpy
-from linlab_grader.gpu import cards, track
-from linlab_grader.release import release
-from linlab_grader.template import copy_course
+from linlab_grader.course.template import copy_course
+from linlab_grader.gpu import card_timer, cards
+from linlab_grader.release.release import release
 from tools import hand_in, work
 
 DISTANCES = "squared_distances"
@@ -48,8 +47,9 @@ def marked(grade, request, tmp_path, monkeypatch):
     """Grades a class, given as each student's answers that differ from the model's."""
     if STANDING_IN:
         course = request.getfixturevalue("gpu_course")
-        monkeypatch.setattr(cards, "find_cards", lambda: [replace(STAND_IN, library="torch")])
-        monkeypatch.setattr(track, "BUSY_FACTOR", math.inf)
+        card = request.getfixturevalue("torch_card")
+        monkeypatch.setattr(cards, "find_cards", lambda: [card])
+        monkeypatch.setattr(card_timer, "BUSY_FACTOR", math.inf)
     else:
         release(course := copy_course(tmp_path / "course"), GPU)
 
@@ -88,7 +88,7 @@ def test_other_right_answers_lose_marks_only_for_time_or_memory(marked):
         chosen = {name: dedent(answers[number]) for name, answers in RIGHT.items()}
         return {n: f"{n} = {a}" if a.startswith("lambda") else a for n, a in chosen.items()}
 
-    # The third `predict` loops over the rows, and would make every race run out of time.
+    # The third `predict` loops over the rows, and would make every speed test run out of time.
     results = marked(a=style(0), b=style(1), c=style(2) | {"predict": style(0)["predict"]})
     for result, cell in product(results.values(), SPEED):
         assert re.search("it took|time limit|out of memory", result["exercises"][cell]["message"])

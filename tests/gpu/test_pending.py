@@ -9,10 +9,11 @@ import pytest
 from nbgrader.utils import determine_grade
 
 from gpu_tools import GPU, SPEED, STAND_IN, speed_scores, when_large
-from linlab_grader import grading, plan
-from linlab_grader.errors import GraderFault
-from linlab_grader.gpu import track
-from linlab_grader.submission import fault
+from linlab_grader.assignment import plan
+from linlab_grader.base.errors import GraderFault
+from linlab_grader.engine.submission import fault
+from linlab_grader.gpu import card_timer
+from linlab_grader.grade import grading
 from linlab_kit.checking import CheckFailed, session
 from linlab_kit.speed import check_speed
 from linlab_kit.visible import ARCHIVE
@@ -82,10 +83,10 @@ def test_timed_marks_outlive_a_run_with_no_card_until_the_work_or_the_checks_cha
 
 def test_a_card_that_does_not_start_is_a_grader_fault_and_costs_no_mark(gpu_course, grade, machine):
     hand_in(gpu_course, "right", work(GPU), GPU)
-    machine(replace(STAND_IN, library="a missing library"))
+    machine(replace(STAND_IN, opener="a_missing_library:device"))
     result = grade(gpu_course, assignment=GPU, status=1)["right"]
     assert (result["status"], result["score"], speed_scores(result)) == ("pending", 11, WAITING)
-    assert "grader fault" in result["notes"][0] and "a missing library" in result["notes"][0]
+    assert "grader fault" in result["notes"][0] and "a_missing_library" in result["notes"][0]
     machine(STAND_IN)
     result = grade(gpu_course, assignment=GPU)["right"]
     assert (result["score"], result["notes"]) == (15, [])
@@ -98,7 +99,7 @@ def test_the_trial_is_not_repeated_for_a_whole_class(gpu_course, grade, machine,
         tried.append(self.card)
         raise GraderFault("a test")
 
-    monkeypatch.setattr(track.Track, "_open", broken)
+    monkeypatch.setattr(card_timer.CardTimer, "_open", broken)
     for student in "abcde":
         hand_in(gpu_course, student, work(GPU), GPU)
     machine(STAND_IN)
@@ -107,9 +108,10 @@ def test_the_trial_is_not_repeated_for_a_whole_class(gpu_course, grade, machine,
     assert len(tried) == 3
 
 
+@pytest.mark.slow
 def test_a_speed_cell_that_checks_do_not_describe_is_refused(gpu_course, linlab):
     checks = gpu_course.checks(GPU)
-    checks.write_text(checks.read_text() + "squared_distances.race = None\n")
+    checks.write_text(checks.read_text() + "squared_distances.speed_test = None\n")
     assert "speed_squared_distances needs both" in linlab(gpu_course.root, "grade", GPU, status=1)
 
 

@@ -6,8 +6,8 @@ from collections import Counter
 import pytest
 from nbgrader.api import Gradebook
 
-from linlab_grader import submission
-from linlab_grader.simulation import RUNAWAYS, simulate_class
+from linlab_grader.demo.simulation import RUNAWAYS, simulate_class
+from linlab_grader.engine import submission
 from tools import LESSON, NOTEBOOK, POINTS, blank, command, hand_in, machine_has, work
 
 pytestmark = pytest.mark.usefixtures("kept_warm")

@@ -1,17 +1,17 @@
 from contextlib import nullcontext
-from datetime import datetime, timedelta
-from zoneinfo import ZoneInfo
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo, available_timezones
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from nbgrader.api import Gradebook
 
-from linlab_grader.errors import CourseError
-from linlab_grader.lateness import lateness
-from linlab_grader.origins import Origin, write_origins
-from linlab_grader.settings import LateRule, read_settings
-from linlab_grader.timestamps import read_timestamp
+from linlab_grader.base.errors import CourseError
+from linlab_grader.course.lateness import lateness
+from linlab_grader.course.settings import LateRule, read_settings
+from linlab_grader.records.origins import Origin, write_origins
+from linlab_grader.records.store import read_timestamp
 from tools import LESSON, hand_in, work
 
 pytestmark = pytest.mark.usefixtures("kept_warm")
@@ -98,6 +98,10 @@ def test_nbgraders_plugin_is_told_the_true_lateness(course, grade):
         ("Mon Jan  5 17:00:00 PST 2026", "2026-01-06 01:00"),
         ("2026-11-01 01:30:00 PDT", "2026-11-01 08:30"),  # this time comes twice
         ("2026-11-01 01:30:00 PST", "2026-11-01 09:30"),
+        ("2026-01-05 5:00 pm Japan", "2026-01-05 08:00"),
+        ("2026/01/05 17:00 GMT+1", "2026-01-05 16:00"),
+        ("Montag, 5. Januar 2026, 17:00 Uhr", "2026-01-05 17:00"),
+        ("2026-01-05 17:00:00 ist", None),
         ("2026-01-05 17:00:00 IST", None),
         ("01/05/2026 17:00:00 UTC", None),
         ("2026-01-05", None),
@@ -108,6 +112,12 @@ def test_a_timestamp_is_read_rightly_or_not_at_all(written, utc):
     with nullcontext() if utc else pytest.raises(ValueError, match="is not"):
         moment = read_timestamp(written, [ZoneInfo("America/Los_Angeles")])
         assert moment == datetime.fromisoformat(utc)
+
+
+def test_every_zone_is_read_by_its_name():
+    for name in available_timezones() - {"localtime"}:
+        meant = datetime(2026, 1, 5, 17, tzinfo=ZoneInfo(name))
+        assert read_timestamp(f"2026-01-05 17:00:00.000000 {name}").replace(tzinfo=UTC) == meant
 
 
 def test_a_late_flag_with_no_time_is_reported_and_no_time_is_invented(course, grade):

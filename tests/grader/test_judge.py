@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from linlab_grader.judge import lesson
-from linlab_grader.runner.execution import Execution
-from linlab_grader.submission import grade_submission
+from linlab_grader.engine.judge import lesson
+from linlab_grader.engine.submission import grade_submission
+from linlab_grader.sandbox.execution import Execution
 from linlab_kit.visible import ARCHIVE
 from tools import (
     LESSON,
@@ -100,7 +100,7 @@ def test_hidden_cases_reach_no_output_file_or_message(plan, sandbox):
             raise type('LEAK' * 2, (ValueError,), {})('LEAK' * 2)
     """
     result, files = grade_submission(plan, sandbox, {NOTEBOOK: work(rmse=leaky)})
-    assert list(files) == [NOTEBOOK] and b"LEAKLEAK" not in files[NOTEBOOK] + result.to_json()
+    assert list(files) == [NOTEBOOK] and b"LEAKLEAK" not in files[NOTEBOOK] + repr(result).encode()
     assert "raises ValueError on line 3" in mark_of(result, "rmse").message
 
 

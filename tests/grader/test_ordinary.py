@@ -7,12 +7,13 @@ import nbformat
 import nbgrader
 from nbgrader.api import Gradebook
 
-from linlab_grader.course import Course
-from linlab_grader.files import write_files
-from linlab_grader.plan import make_plan
-from linlab_grader.release import build, release
-from linlab_grader.simulation import fill_in
-from linlab_grader.submission import grade_submission
+from linlab_grader.assignment.building import build
+from linlab_grader.assignment.plan import make_plan
+from linlab_grader.base.files import write_files
+from linlab_grader.course.course import Course
+from linlab_grader.demo.simulation import fill_in
+from linlab_grader.engine.submission import grade_submission
+from linlab_grader.release.release import release
 from tools import command, hand_in, notebook_of, ordinary_course, tracked
 
 ANSWER = tracked(

@@ -12,9 +12,9 @@ import pytest
 from nbgrader.api import Gradebook, MissingEntry
 from sqlalchemy.exc import OperationalError
 
-from linlab_grader.course import Course
-from linlab_grader.gradebook import GRADE, Register
-from linlab_grader.grading import ClassGrader, LocalRunner, plan_for
+from linlab_grader.course.course import Course
+from linlab_grader.grade.grading import ClassGrader, LocalRunner, plan_for
+from linlab_grader.records.gradebook import GRADE, AssignmentRecords
 from tools import LESSON, NOTEBOOK, SCRIPTS, edited, hand_in, machine_has, position, work
 
 pytestmark = pytest.mark.usefixtures("kept_warm")
@@ -92,7 +92,7 @@ def test_a_page_that_shows_the_old_answer_cannot_mark_the_new_one(course, grade)
 def test_marks_may_be_typed_while_a_class_is_graded(course, grade, monkeypatch):
     hand_in(course, "ada", work(why_outliers="Squares."))
     grade(course)
-    page, run, update, waited = open_page(course), LocalRunner.grade, Register._update, []
+    page, run, update, waited = open_page(course), LocalRunner.grade, AssignmentRecords._update, []
 
     def between_reading_and_writing(register, table, values):
         if table is GRADE:
@@ -104,7 +104,7 @@ def test_marks_may_be_typed_while_a_class_is_graded(course, grade, monkeypatch):
     monkeypatch.setattr(
         LocalRunner, "grade", lambda *a: mark_by_hand(course, 2, page, 0) or run(*a)
     )
-    monkeypatch.setattr(Register, "_update", between_reading_and_writing)
+    monkeypatch.setattr(AssignmentRecords, "_update", between_reading_and_writing)
     assert written(grade(course, "--force")) == 2 and waited
     with Gradebook(course.directory.db_url) as gradebook:
         assert not gradebook.find_grade_by_id(page).needs_manual_grade
@@ -187,11 +187,11 @@ main(["grade", "01"])
 @pytest.mark.parametrize(
     "moment",
     [
-        "linlab_grader.runner.sandbox Sandbox start 3",  # with kernels running
-        "linlab_grader.gradebook Register _update 2",  # inside a transaction
-        "linlab_grader.gradebook Register record 1",  # between the gradebook and the folders
+        "linlab_grader.sandbox.sandbox Sandbox start 3",  # with kernels running
+        "linlab_grader.records.gradebook AssignmentRecords _update 2",  # inside a transaction
+        "linlab_grader.records.gradebook AssignmentRecords record 1",  # before the folders
         "pathlib Path rename 1",  # half-way through swapping a folder
-        "linlab_grader.store Store save 2",
+        "linlab_grader.records.store Store save 2",
     ],
 )
 def test_a_killed_run_is_finished_by_the_next(

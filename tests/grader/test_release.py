@@ -3,9 +3,9 @@ import os
 
 import pytest
 
-from linlab_grader.files import read_files, write_files
-from linlab_grader.grading import plan_for
-from linlab_grader.release import build
+from linlab_grader.assignment.building import build
+from linlab_grader.base.files import read_files, write_files
+from linlab_grader.grade.grading import plan_for
 from linlab_kit.visible import ARCHIVE
 from tools import (
     LESSON,

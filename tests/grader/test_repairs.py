@@ -10,14 +10,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from nbformat import v4
 
-from linlab_grader.errors import Unreadable
-from linlab_grader.files import write_files
-from linlab_grader.inner_zips import with_zips_opened
-from linlab_grader.kit_archive import zipped
-from linlab_grader.plan import make_plan
-from linlab_grader.release import build
-from linlab_grader.simulation import fill_in
-from linlab_grader.submission import grade_submission
+from linlab_grader.assignment.building import build
+from linlab_grader.assignment.kit_archive import zipped
+from linlab_grader.assignment.plan import make_plan
+from linlab_grader.base.errors import Unreadable
+from linlab_grader.base.files import write_files
+from linlab_grader.base.inner_zips import with_zips_opened
+from linlab_grader.demo.simulation import fill_in
+from linlab_grader.engine.submission import grade_submission
 from tools import (
     LESSON,
     NOTEBOOK,

@@ -1,15 +1,17 @@
 """A course that a released linlab left in mid-term opens whole, and ends with the same marks."""
 
 import json
+import re
 import tarfile
 
 import pytest
 from traitlets import import_item
 
 import stored_term
-from linlab_grader.course import Course
-from linlab_grader.files import read_files
-from linlab_grader.plan import exercises_of
+from linlab_grader.assignment.plan import exercises_of
+from linlab_grader.base.files import read_files
+from linlab_grader.course.course import Course
+from linlab_grader.notebooks.reading import read_notebook
 from tools import ROOT
 
 FORMATS = [1]  # each has an archive, made by tests/stored_term.py
@@ -49,3 +51,14 @@ def test_its_config_still_hands_nbgraders_steps_to_linlab(stored):
 def test_the_checks_of_the_lessons_that_it_has_not_taught_yet_load(stored):
     course = Course.at(stored / "course", shared_config=False)
     assert sum(len(exercises_of(course, name)) for name in course.assignments_matching("*")) == 56
+
+
+def test_the_kit_has_every_name_that_its_notebooks_use(stored):
+    used = set()
+    for path in (stored / "course" / "source").glob("*/*.ipynb"):
+        cells = read_notebook(path.read_bytes()).cells
+        code, names = "\n".join(cell.source for cell in cells if cell.kind == "code"), {}
+        exec("\n".join(re.findall(r"^from linlab_kit.*", code, re.MULTILINE)), names)
+        for module in names.keys() & {"show", "data"}:
+            used |= {(names[module], name) for name in re.findall(rf"\b{module}\.(\w+)", code)}
+    assert len(used) > 80 and [pair for pair in used if not hasattr(*pair)] == []

@@ -6,9 +6,9 @@ import pytest
 from nbgrader.api import Gradebook
 from nbgrader.apps import NbGraderAPI
 
-from linlab_grader.course import Course
-from linlab_grader.files import read_files, write_files
-from linlab_grader.release import release
+from linlab_grader.base.files import read_files, write_files
+from linlab_grader.course.course import Course
+from linlab_grader.release.release import release
 from linlab_kit.visible import ARCHIVE
 from tools import LESSON, NOTEBOOK, blank, command, hand_in, notebook_of, tracked, work
 

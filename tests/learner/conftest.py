@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from linlab_grader.course import Course
+from linlab_grader.course.course import Course
 from tools import LESSON
 
 _QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
@@ -14,7 +14,7 @@ def own_cache(tmp_path_factory):
     """The book's outputs are drawn afresh, and the user's own cache is left alone."""
     cache = tmp_path_factory.mktemp("cache")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("linlab_grader.book.running.cache_folder", lambda: cache)
+        patch.setattr("linlab_grader.learner.book.running.cache_folder", lambda: cache)
         yield
 
 

@@ -4,10 +4,10 @@ import sys
 import pytest
 from nbformat import v4
 
-from linlab_grader.book.site import build_book
-from linlab_grader.course import Course
-from linlab_grader.files import read_files, write_files
-from linlab_grader.template import copy_course
+from linlab_grader.base.files import read_files, write_files
+from linlab_grader.course.course import Course
+from linlab_grader.course.template import copy_course
+from linlab_grader.learner.book.site import build_book
 from tools import LESSON, notebook_of, ordinary_course, tracked
 
 ANSWER = """\
@@ -42,6 +42,7 @@ def small(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_without_solutions_no_trace_of_one_remains_even_from_an_earlier_build(small, linlab):
     book, answers = small.root / "book", {"zebra", "wildebeest", "impala"}
     linlab(small.root, "read", "--no-browser")

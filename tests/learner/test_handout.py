@@ -12,10 +12,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from linlab_grader.files import read_files, write_files
-from linlab_grader.handout import as_notebook
-from linlab_grader.kit_archive import zipped
-from linlab_grader.simulation import fill_in
+from linlab_grader.assignment.kit_archive import zipped
+from linlab_grader.base.files import read_files, write_files
+from linlab_grader.demo.simulation import fill_in
+from linlab_grader.release.handout import as_notebook
 from tools import (
     LESSON,
     NOTEBOOK,

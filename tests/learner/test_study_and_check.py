@@ -4,11 +4,11 @@ import zipfile
 
 import pytest
 
+from linlab_grader.assignment.plan import make_plan
+from linlab_grader.base.files import read_files, write_files
 from linlab_grader.checks import VISIBLE_SEED
-from linlab_grader.files import read_files, write_files
+from linlab_grader.course.template import copy_course
 from linlab_grader.learner import marking
-from linlab_grader.plan import make_plan
-from linlab_grader.template import copy_course
 from tools import LESSON, NOTEBOOK, blank, edited, notebook_of, ordinary_course, tracked, work
 
 NO_HALF = "def cost(X, t, w, b):\n    return np.mean((X @ w + b - t) ** 2)"
@@ -37,6 +37,7 @@ def test_study_keeps_out_of_the_source(course, linlab):
     assert "course's own" in linlab(course.root, "study", "source", "--copy-only", status=1)
 
 
+@pytest.mark.slow
 def test_away_from_a_course_the_shipped_one_is_used_and_never_written(
     linlab, tmp_path, monkeypatch
 ):
@@ -51,6 +52,7 @@ def test_away_from_a_course_the_shipped_one_is_used_and_never_written(
     assert read_files(shipped) == before
 
 
+@pytest.mark.slow
 def test_a_renamed_notebook_passes_with_its_written_answer_blank(course, linlab):
     write_files(course.root, {"02_vectorization.ipynb": edited(work(), forget_metadata)})
     printed = linlab(course.root, "check", "02_vectorization.ipynb")
@@ -68,6 +70,7 @@ def test_a_wrong_answer_gets_the_graders_hint_and_cannot_read_solutions(course, 
     assert re.search(r"✗ r_squared: 0 of 2\n.*(PermissionError|FileNotFoundError)", printed)
 
 
+@pytest.mark.slow
 def test_an_exercise_that_the_course_lacks_is_named(course, linlab):
     def add(document):
         document["cells"].append(tracked("check(mean_error)", "check_mean_error", points=1))
@@ -76,6 +79,7 @@ def test_an_exercise_that_the_course_lacks_is_named(course, linlab):
     assert "mean_error is not marked" in linlab(course.root, "check", "mine.ipynb")
 
 
+@pytest.mark.slow
 def test_an_optional_exercise_cannot_fail_the_check(course, linlab):
     toml = f'[assignments.{LESSON}]\noptional = ["cost"]'.encode()
     write_files(course.root, {"course/course.toml": toml, "mine.ipynb": work(cost=NO_HALF)})
@@ -99,11 +103,13 @@ def test_the_cases_are_neither_the_visible_ones_nor_the_courses(course, plan):
     ],
     ids=["cut", "empty", "unrelated", "unselected"],
 )
+@pytest.mark.slow
 def test_what_cannot_be_marked_says_why(content, cause, short_course, linlab):
     write_files(short_course.root, {"a.ipynb": content})
     assert cause in linlab(short_course.root, "check", "a.ipynb", status=1)
 
 
+@pytest.mark.slow
 def test_a_folder_shows_progress_through_the_selected_lessons(short_course, linlab):
     mine = {NOTEBOOK: work(cost=NO_HALF), "old/copy.IPYNB.txt": blank(), "x.ipynb": notebook_of()}
     write_files(short_course.root / "mine", mine | {".ipynb_checkpoints/a.ipynb": work()})
@@ -116,6 +122,7 @@ def test_a_folder_shows_progress_through_the_selected_lessons(short_course, linl
     assert "x.ipynb is cut short" in linlab(short_course.root, "check", "mine", status=1)
 
 
+@pytest.mark.slow
 def test_an_ordinary_assignment_is_checked_with_the_learners_modules(linlab, tmp_path):
     answer = tracked("### BEGIN SOLUTION\nx = 1\n### END SOLUTION", "x", solution=True)
     source = notebook_of(answer, tracked("assert x == 1", "test_x", points=3))

@@ -4,8 +4,8 @@ import shutil
 import pytest
 from bs4 import BeautifulSoup
 
-from linlab_grader.course import Course
-from linlab_grader.grading import ClassGrader, LocalRunner, plan_for
+from linlab_grader.course.course import Course
+from linlab_grader.grade.grading import ClassGrader, LocalRunner, plan_for
 from tools import LESSON, blank, hand_in, work
 
 NO_ROOT = "def rmse(y, t): return np.mean((y - t) ** 2)"

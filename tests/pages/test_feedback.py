@@ -8,10 +8,10 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import default as exchange
 from traitlets.config import Config
 
-from linlab_grader.files import write_files
-from linlab_grader.origins import Origin, write_origins
-from linlab_grader.release import release
-from linlab_grader.simulation import fill_in
+from linlab_grader.base.files import write_files
+from linlab_grader.demo.simulation import fill_in
+from linlab_grader.records.origins import Origin, write_origins
+from linlab_grader.release.release import release
 from tools import LESSON, NOTEBOOK, hand_in, notebook_of, ordinary_course, tracked, work
 
 

@@ -13,7 +13,7 @@ from nbformat import v4
 from nbgrader.api import Gradebook
 from playwright.sync_api import expect, sync_playwright
 
-from linlab_grader.course import Course
+from linlab_grader.course.course import Course
 from linlab_grader.notebooks.writing import as_submitted
 from tools import LESSON, NOTEBOOK, SCRIPTS, edited, hand_in, work
 

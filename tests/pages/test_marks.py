@@ -7,9 +7,9 @@ from nbformat.v4 import new_markdown_cell
 from nbgrader.api import Gradebook
 from openpyxl import load_workbook
 
-from linlab_grader.files import read_files
-from linlab_grader.grading import plan_for
-from linlab_grader.standings import Standings
+from linlab_grader.base.files import read_files
+from linlab_grader.grade.grading import plan_for
+from linlab_grader.records.standings import Standings
 from tools import LESSON, edited, hand_in, position, work
 
 CELL = "why_outliers"

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from nbconvert.filters import markdown2html_mistune, strip_files_prefix
 
 from linlab_grader.notebooks.master import Master
+from linlab_grader.notebooks.prose import prose
 from linlab_grader.notebooks.reading import Cell, Notebook
-from linlab_grader.notebooks.rebuild import Placed
+from linlab_grader.notebooks.rebuild import RebuiltCell
 from linlab_grader.notebooks.writing import as_submitted, graded_notebook
-from linlab_grader.pages.prose import prose
 
 PIECES = [
     *("<script>", "</script>", "<img src=x onerror=go()>", '<img src="//far/a.png">', "<svg/"),
@@ -28,7 +28,7 @@ ACTIVE = "script, iframe, svg, style, img, a[href^=javascript], [style], [onclic
 
 
 def written(source, attachments=None):
-    cell = Placed(Cell("markdown", source, attachments=attachments or {}))
+    cell = RebuiltCell(Cell("markdown", source, attachments=attachments or {}))
     return graded_notebook(Master.of("n", {}, [], Notebook([])), [cell], {})
 
 

@@ -5,11 +5,11 @@ import zipfile
 
 import pytest
 
-from linlab_grader.course import Course
-from linlab_grader.files import read_files, write_files
-from linlab_grader.grading import ClassGrader, LocalRunner, plan_for
-from linlab_grader.release import release
-from linlab_grader.simulation import fill_in
+from linlab_grader.base.files import read_files, write_files
+from linlab_grader.course.course import Course
+from linlab_grader.demo.simulation import fill_in
+from linlab_grader.grade.grading import ClassGrader, LocalRunner, plan_for
+from linlab_grader.release.release import release
 from tools import notebook_of, ordinary_course, tracked
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from linlab_grader.gradebook import Register, open_gradebook
-from linlab_grader.origins import read_origins
+from linlab_grader.records.gradebook import AssignmentRecords, open_gradebook
+from linlab_grader.records.origins import read_origins
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Ridge (1)
@@ -112,7 +112,7 @@ def test_marks_given_blind_follow_the_work_when_canvas_shows_names(term):
     term.run("collect", "08", term.zip({"LATE_anon_b3Zt9_901_lasso.ipynb": notebook}))
     term.grade("08_lasso")
     with open_gradebook(term.course) as gradebook:
-        Register(gradebook, "08_lasso").set_manual_marks(
+        AssignmentRecords(gradebook, "08_lasso").set_manual_marks(
             {("anon_b3Zt9", ("lasso", "why")): (0.5, "")}
         )
     named = term.zip({"quillada_LATE_11_901_lasso.ipynb": notebook})

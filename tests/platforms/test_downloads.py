@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from linlab_grader.files import read_files, write_files
-from linlab_grader.platforms.download import archive, unpacking
-from linlab_grader.platforms.download.sorting import Expected, sort_out
-from linlab_grader.store import Store
+from linlab_grader.base.files import read_files, write_files
+from linlab_grader.collect.download import archive, unpacking
+from linlab_grader.collect.download.sorting import Expected, sort_out
+from linlab_grader.records.store import Store
 
 ODD_PARTS = ["/", "\\", "..", ".", "a", "A", "é" * 150, ".ipynb", "timestamp.txt", "\n", " (2)"]
 
@@ -69,7 +69,7 @@ def test_a_download_and_a_students_zip_are_read_alike(term, remade):
 def test_each_sender_is_told_apart(term, names, senders):
     expected = Expected("10_folds", ["10_folds"], [], lambda _: False)
     with archive.entries_of(term.zip(dict.fromkeys(names, b""))) as entries:
-        assert [parcel[0].label.key for _, parcel in sort_out(entries, expected).parcels] == senders
+        assert [upload[0].label.key for _, upload in sort_out(entries, expected).uploads] == senders
 
 
 def test_no_entry_leaves_its_folder(term):
@@ -117,10 +117,10 @@ def test_any_names_unpack_inside_a_folder_with_no_file_lost(tmp_path, prefix, na
         for name, content in entries.items():
             download.writestr(zipfile.ZipInfo(name), content)
     with archive.entries_of(path) as found:
-        for _, parcel in sort_out(found, Expected("ps", ["ps"], [], lambda _: False)).parcels:
-            pieces, refusals = unpacking.admitted(parcel)
-            files, folder = unpacking.unpack(pieces, refusals), Path(mkdtemp(dir=tmp_path))
+        for _, upload in sort_out(found, Expected("ps", ["ps"], [], lambda _: False)).uploads:
+            sent_files, refusals = unpacking.admitted(upload)
+            files, folder = unpacking.unpack(sent_files, refusals), Path(mkdtemp(dir=tmp_path))
             assert all((folder / name).resolve().parent.is_relative_to(folder) for name in files)
             write_files(folder, files)
             assert read_files(folder) == files and "timestamp.txt" not in files
-            assert len(files) == max(len(pieces), 1)
+            assert len(files) == max(len(sent_files), 1)

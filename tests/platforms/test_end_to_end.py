@@ -3,10 +3,12 @@
 import codecs
 import csv
 import io
+import runpy
 
-from linlab_grader.origins import read_origins
-from linlab_grader.platforms.invented import write_canvas_class
-from tools import LESSON, work
+import pytest
+
+from linlab_grader.records.origins import read_origins
+from tools import LESSON, ROOT, work
 
 LATE_RULE = """
 timezone = "America/New_York"
@@ -225,9 +227,11 @@ def test_plain_folders(term):
     check_every_save(term, roster, ["", ""], ["8", "3"])
 
 
+@pytest.mark.slow
 def test_a_lesson_through_the_invented_canvas_class(course, linlab, tmp_path):
     notebooks = {"right": work(), "blank": work(solved=False)}
-    download, grades = write_canvas_class(tmp_path, LESSON, notebooks)
+    write_class = runpy.run_path(ROOT / "benchmarks" / "canvas_class.py")["write_canvas_class"]
+    download, grades = write_class(tmp_path, LESSON, notebooks)
     grades.write_bytes(grades.read_bytes().replace(b"01 linear", b"Linear"))
     linlab(course.root, "collect", "01", download, "--roster", grades)
     linlab(course.root, "grade", "01")

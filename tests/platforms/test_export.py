@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linlab_grader.errors import CourseError
-from linlab_grader.platforms.gradefile.columns import find_column, maximum_of, written
-from linlab_grader.platforms.gradefile.layouts import read_grade_file
-from linlab_grader.table import read_table
+from linlab_grader.base.errors import CourseError
+from linlab_grader.base.table import read_table
+from linlab_grader.collect.gradefile.columns import find_column, maximum_of, written
+from linlab_grader.collect.gradefile.layouts import read_grade_file
 
 CANVAS = """\
 Student,ID,SIS Login ID,Section,Ridge (1),Lasso (2),Both (3)

@@ -5,8 +5,8 @@ import zipfile
 
 import nbformat
 
-from linlab_grader.gradebook import Register, open_gradebook
-from linlab_grader.kit_archive import zipped
+from linlab_grader.assignment.kit_archive import zipped
+from linlab_grader.records.gradebook import AssignmentRecords, open_gradebook
 
 CANVAS = """\
 Student,ID,SIS Login ID,Section
@@ -98,7 +98,9 @@ def test_a_teams_answer_is_marked_once_for_all(term):
     assert all(part in shown for part in ("for aquill, dreed, tmarsh", "1.5 / 2", "Thin."))
 
     with open_gradebook(term.course) as gradebook:
-        Register(gradebook, "08_lasso").set_manual_marks({("dreed", ("lasso", "why")): (0, "")})
+        AssignmentRecords(gradebook, "08_lasso").set_manual_marks(
+            {("dreed", ("lasso", "why")): (0, "")}
+        )
     said = term.run("marks", "08", "--read", sheet, status=1)
     assert "why: aquill 0.5, dreed 0, tmarsh 0.5" in said and scores() == ["1.5", "1", "1.5"]
     pages, said = upload(term, "08")
@@ -112,7 +114,9 @@ def test_a_canvas_teams_page_under_one_members_id_is_for_them_all(term):
     term.grade("08_lasso")
     assert b"for aquill, tmarsh" in upload(term, "08")[0]["quillada_11_901_feedback.ipynb"]
     with open_gradebook(term.course) as gradebook:
-        Register(gradebook, "08_lasso").set_manual_marks({("tmarsh", ("lasso", "why")): (0, "")})
+        AssignmentRecords(gradebook, "08_lasso").set_manual_marks(
+            {("tmarsh", ("lasso", "why")): (0, "")}
+        )
     assert not upload(term, "08")[0]
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from linlab_grader.runner.execution import Execution, Step
-from linlab_grader.runner.sandbox import Sandbox
-from linlab_grader.settings import Limits, Settings
+from linlab_grader.course.settings import Limits, Settings
+from linlab_grader.sandbox.execution import Execution, Step
+from linlab_grader.sandbox.sandbox import Sandbox
 from tools import machine_has
 
 LIMITS = Limits(

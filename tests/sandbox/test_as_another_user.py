@@ -27,6 +27,7 @@ def reachable_by_anyone(*folders):
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="these tests are running as such a user already")
 @pytest.mark.skipif(not machine_has("bubblewrap"), reason="bubblewrap makes the private view")
+@pytest.mark.slow
 def test_the_promises_hold_without_root():
     with tempfile.TemporaryDirectory() as home:
         os.chown(home, NOBODY, NOBODY)

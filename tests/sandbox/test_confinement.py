@@ -16,9 +16,9 @@ import pytest
 
 import linlab
 import linlab_grader
-from linlab_grader.runner.execution import Execution, Step
-from linlab_grader.runner.probe import probe
-from linlab_grader.submission import grade_submission
+from linlab_grader.engine.submission import grade_submission
+from linlab_grader.sandbox.execution import Execution, Step
+from linlab_grader.sandbox.probe import probe
 from tools import LESSON, NOTEBOOK, POINTS, scores, work
 
 DENIED = {"PermissionError", "FileNotFoundError", "OSError", "ProcessLookupError"}
@@ -85,7 +85,7 @@ def test_nothing_outside_the_scratch_folder_can_be_changed(confined, released, r
     (file := shown / "data.txt").write_text("kept")
     before = file.stat()
     view, paths, abi = confined._view, confined._paths, confined.landlock_abi
-    confined.settings.readable.append(shown)
+    confined.settings.sandbox.readable.append(shown)
     confined.open(released.private_paths(), [confined.mechanism])
     confined.landlock_abi = abi
     try:
@@ -106,7 +106,7 @@ def test_nothing_outside_the_scratch_folder_can_be_changed(confined, released, r
             "os.mkdir(p + '.folder')",
         )
     finally:
-        confined.settings.readable.clear()
+        confined.settings.sandbox.readable.clear()
         confined._view, confined._paths = view, paths
     assert printed(read) == "kept\n"
     assert list(shown.iterdir()) == [file] and file.read_text() == "kept"

@@ -8,7 +8,7 @@ import sys
 import psutil
 import pytest
 
-from linlab_grader.runner import group
+from linlab_grader.sandbox import process_group
 
 FAMILY = """
 import os, threading, time
@@ -28,11 +28,11 @@ def test_threads_and_orphans_are_found(monkeypatch, tells_numbers):
     listings, list_all = [], psutil.pids
     monkeypatch.setattr(psutil, "pids", lambda: listings.append(1) or list_all())
     if not tells_numbers:  # as under gVisor
-        monkeypatch.setattr(group, "_newest_number", lambda: 0)
+        monkeypatch.setattr(process_group, "_newest_number", lambda: 0)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
     with subprocess.Popen([sys.executable, "-c", FAMILY], start_new_session=True, **pipes) as first:
         try:
-            watched = group.Group(first.pid)
+            watched = process_group.ProcessGroup(first.pid)
             first.stdout.readline()
             assert list(watched.members().values()) == [[first.pid]]
             first.stdin.write(b"\n")
@@ -40,7 +40,7 @@ def test_threads_and_orphans_are_found(monkeypatch, tells_numbers):
             for _ in range(4):  # they stay known, once they are no longer new
                 threads = {process.pid: len(tasks) for process, tasks in watched.members().items()}
                 assert threads == {first.pid: 2, orphan: 1}
-            in_order = group._newest_number() >= orphan > first.pid
+            in_order = process_group._newest_number() >= orphan > first.pid
         finally:
             os.killpg(first.pid, signal.SIGKILL)
     assert not (in_order and listings)

@@ -9,7 +9,7 @@ from nbclient import NotebookClient
 from nbconvert import HTMLExporter
 from nbformat import v4
 
-from linlab_grader.runner.execution import Execution, Step
+from linlab_grader.sandbox.execution import Execution, Step
 
 # One notebook: each cell, and the text that it shows.
 SHELL = {
@@ -63,6 +63,7 @@ def shown(outputs):
     return "".join(texts).replace("\r\n", "\n")
 
 
+@pytest.mark.slow
 def test_jupyter_shows_what_these_cells_are_said_to(tmp_path, monkeypatch):
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
     (work := tmp_path / "work").mkdir()

@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from linlab_grader.submission import grade_submission
+from linlab_grader.engine.submission import grade_submission
 from tools import NOTEBOOK, POINTS, mark_of, scores, solutions, work
 
 RUNAWAYS = {

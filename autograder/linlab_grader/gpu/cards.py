@@ -23,7 +23,7 @@ class Card:
     name: str
     slot: str  # where it sits, which is the same for every process on this machine
     visible_as: str  # the value of CUDA_VISIBLE_DEVICES that shows this card alone
-    library: str = "cupy"
+    opener: str = "linlab_kernel.card:cupy_device"
 
 
 class NoCard(Exception):

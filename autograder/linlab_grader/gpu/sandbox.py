@@ -2,15 +2,16 @@
 
 import os
 import sys
-from dataclasses import replace
 from glob import glob
 from pathlib import Path
 
-from linlab_grader.files import Files, overlay, read_files
+from msgspec.structs import replace
+
+from linlab_grader.base.files import Files, overlay, read_files
+from linlab_grader.course.settings import Settings
 from linlab_grader.gpu.cards import Card
-from linlab_grader.runner.kernel import Kernel
-from linlab_grader.runner.sandbox import Sandbox
-from linlab_grader.settings import Settings
+from linlab_grader.sandbox.kernel import Kernel
+from linlab_grader.sandbox.sandbox import Sandbox
 from linlab_kernel.requests import KERNEL_CACHE, CardAccess
 
 _DEVICES = (
@@ -36,12 +37,13 @@ class CardSandbox(Sandbox):
         # CuPy compiles against CUDA's headers, which conda keeps beside the libraries.
         toolkit = [os.environ[name] for name in _TOOLKIT if os.path.isabs(os.environ.get(name, ""))]
         toolkit += [os.path.join(sys.prefix, part) for part in ("include", "targets")]
-        readable = [*settings.readable, *map(Path, [*toolkit, *_existing(_SYS)])]
+        readable = [*settings.sandbox.readable, *map(Path, [*toolkit, *_existing(_SYS)])]
+        wider = replace(settings.sandbox, readable=readable)
         limits = replace(settings.limits, memory_mb=settings.limits.memory_mb + _CUDA_LIBRARIES_MB)
-        super().__init__(replace(settings, readable=readable, limits=limits), _HUNG_SECONDS)
+        super().__init__(replace(settings, sandbox=wider, limits=limits), _HUNG_SECONDS)
         environment = {name: os.environ[name] for name in _SETTINGS if name in os.environ}
         environment["CUDA_VISIBLE_DEVICES"] = card.visible_as
-        self.card = CardAccess(card.library, environment, _existing(_DEVICES), _existing(_PROC))
+        self.card = CardAccess(card.opener, environment, _existing(_DEVICES), _existing(_PROC))
         self._compiled = Files()
 
     def start(self, files: Files, exercises: list[str]) -> Kernel:

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from linlab_grader.course import Course
-from linlab_grader.errors import CourseError, Unreadable
-from linlab_grader.grading import usable_cores
+from linlab_grader.assignment.results import Mark
+from linlab_grader.base.errors import CourseError, Unreadable
+from linlab_grader.base.terminal import console, printable
+from linlab_grader.course.course import Course
+from linlab_grader.grade.grading import usable_cores
 from linlab_grader.learner import marking
 from linlab_grader.learner.copies import course_folders
 from linlab_grader.learner.marking import Checked, Original, is_right
-from linlab_grader.results import Mark
-from linlab_grader.runner.sandbox import Sandbox
-from linlab_grader.terminal import console, printable
+from linlab_grader.sandbox.sandbox import Sandbox
 from linlab_kit.marking.verdict import NOT_YET
 from linlab_kit.messages import group_line
 
@@ -62,7 +62,7 @@ def _lines(mark: Mark, checked: Checked) -> Iterator[str]:
     elif mark.pending:
         yield f"- {mark.name}: not marked here. {mark.message}"
     elif NOT_YET.what in mark.message:
-        yield f"… {mark.name}: not written yet" + " (optional)" * (not mark.max_score)
+        yield f"… {mark.name}: not written yet" + ("" if mark.max_score else " (optional)")
     else:
         yield f"{'✓' if is_right(mark) else '✗'} {mark.name}: {points}"
         if mark.message:
@@ -145,7 +145,8 @@ def _progress(title: str, path: Path, checked: Checked, copies: int) -> str:
     score, points = _sums([checked])
     filled = int(_BAR * score / points) if points else _BAR
     row = f"{'✓' if checked.passed else '…'} {title}  {'█' * filled}{'·' * (_BAR - filled)}"
-    return f"{row}  {_total([checked])}" + f" ({path.name}, the best of {copies})" * (copies > 1)
+    which = f" ({path.name}, the best of {copies})" if copies > 1 else ""
+    return f"{row}  {_total([checked])}{which}"
 
 
 def _sums(results: list[Checked]) -> tuple[float, float]:

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from linlab_grader.course import Course
-from linlab_grader.errors import CourseError
-from linlab_grader.files import write_atomically
-from linlab_grader.release import build
+from linlab_grader.assignment.building import build
+from linlab_grader.base.errors import CourseError
+from linlab_grader.base.files import write_atomically
+from linlab_grader.course.course import Course
 from linlab_kit.visible import ARCHIVE
 
 DEFAULT_FOLDER = "study"
@@ -38,5 +38,6 @@ def update_copy(course: Course, folder: Path) -> list[Path]:
             if path.exists() and (name != ARCHIVE or path.read_bytes() == content):
                 continue
             write_atomically(path, content)
-            added += [path] * name.endswith(".ipynb")
+            if name.endswith(".ipynb"):
+                added.append(path)
     return added

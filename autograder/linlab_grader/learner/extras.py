@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from linlab_grader.errors import CourseError
+from linlab_grader.base.errors import CourseError
 
 
 def require_extra(extra: str, modules: list[str]) -> None:

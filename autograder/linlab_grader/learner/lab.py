@@ -20,7 +20,10 @@ def run_lab(folder: Path, first: Path | None, browser: bool, port: int | None) -
     ]
     if first:
         options += [f"--LabApp.default_url=/lab/tree/{quote(first.relative_to(folder).as_posix())}"]
-    options += ["--no-browser"] * (not browser) + [f"--port={port}"] * bool(port)
+    if not browser:
+        options.append("--no-browser")
+    if port:
+        options.append(f"--port={port}")
     os.chdir(folder)
     server = LabApp.initialize_server(options)
     server.web_app.settings["page_config_hook"] = _without_distractions

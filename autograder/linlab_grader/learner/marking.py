@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from linlab_grader.course import Course
-from linlab_grader.errors import CourseError, Unreadable
-from linlab_grader.files import Files
+from linlab_grader.assignment.building import build
+from linlab_grader.assignment.plan import Plan, make_plan
+from linlab_grader.assignment.results import Mark, Result
+from linlab_grader.base.errors import CourseError, Unreadable
+from linlab_grader.base.files import Files
+from linlab_grader.course.course import Course
+from linlab_grader.engine.submission import grade_submission
 from linlab_grader.notebooks.master import CHECK_PREFIX
 from linlab_grader.notebooks.reading import Notebook, read_notebook
-from linlab_grader.plan import Plan, make_plan
-from linlab_grader.release import build
-from linlab_grader.results import Mark, Result
-from linlab_grader.runner.sandbox import Sandbox
-from linlab_grader.submission import grade_submission
+from linlab_grader.sandbox.sandbox import Sandbox
 
 # Not the visible cases, which could be hard-coded, nor the course's, which could then be probed.
 SEED = "linlab check"

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from linlab_grader.locations import template_folder
+from linlab_grader.base.locations import template_folder
 
 
 def nearest_course_folder() -> Path:

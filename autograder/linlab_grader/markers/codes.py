@@ -7,8 +7,8 @@ hides the student's name. Its first part names the student's cell, and its secon
 import hashlib
 import re
 
-from linlab_grader.gradebook import CellKey
-from linlab_grader.results import Mark
+from linlab_grader.assignment.results import Mark
+from linlab_grader.records.gradebook import CellKey
 
 _LETTERS = "bcdfghjkmnpqrstv"
 CODE = re.compile(rf"([{_LETTERS}]{{12}})-[{_LETTERS}]{{8}}")

@@ -1,21 +1,22 @@
 """Share the unmarked answers among markers, and remember who has which."""
 
 import itertools
-import json
 import re
 from collections import Counter
 from collections.abc import Container
+from contextlib import suppress
 from pathlib import Path
 
-from linlab_grader.course import Course
-from linlab_grader.errors import CourseError
-from linlab_grader.files import Files, replacing, write_files
+from linlab_grader.assignment.plan import Plan
+from linlab_grader.base.errors import CourseError
+from linlab_grader.base.files import Files, replacing, write_files
+from linlab_grader.base.stored import Damaged, read_json, write_json
+from linlab_grader.course.course import Course
 from linlab_grader.markers.codes import answer_code
-from linlab_grader.markers.questions import Papers, Waiting
+from linlab_grader.markers.questions import MarkingMaterial, Waiting
 from linlab_grader.markers.sheets import blank_sheet
 from linlab_grader.markers.teams import Team
 from linlab_grader.pages.rendering import private_folder, render
-from linlab_grader.plan import Plan
 
 _FOLDER, _LEDGER = "marking", "handed-out.json"
 _NAME = re.compile(r"\w[\w .'’-]{0,49}")
@@ -50,18 +51,16 @@ def holders(course: Course, assignment: str) -> dict[str, str]:
     """The marker who was last given each answer, by its code."""
     found: dict[str, str] = {}
     for _, folder in sorted(_rounds(course, assignment).items()):
-        try:
-            found |= json.loads((folder / _LEDGER).read_bytes())
-        except (FileNotFoundError, ValueError, TypeError):
-            continue  # those answers will be handed out again, which loses nothing
+        with suppress(Damaged):  # those answers will be handed out again, which loses nothing
+            found |= read_json(folder / _LEDGER, dict[str, str]) or {}
     return found
 
 
 def hand_out(
     course: Course, plan: Plan, waiting: list[Waiting], markers: list[str], suffix: str
 ) -> Path:
-    """Into a new folder, so that no sheet is ever overwritten."""
-    papers, files, ledger = Papers(course, plan), Files(), dict[str, str]()
+    """Write each marker's files into a new folder, so that no sheet is ever overwritten."""
+    material, files, ledger = MarkingMaterial(course, plan), Files(), dict[str, str]()
     number = max(_rounds(course, plan.assignment), default=0) + 1
     for index, marker in enumerate(markers):
         # Unbroken shares give each marker few questions, which they then mark more evenly.
@@ -70,20 +69,21 @@ def hand_out(
             sheet = f"{marker}{suffix}"
             about = {"course": course.settings.title, "assignment": plan.assignment}
             files[f"{marker}.html"] = _page(
-                papers, share, about | {"marker": marker, "sheet": sheet}
+                material, share, about | {"marker": marker, "sheet": sheet}
             )
             files[sheet] = blank_sheet(share, suffix)
             ledger |= {answer.code: marker for answer in share}
     folder = private_folder(course, _FOLDER) / plan.assignment / f"round-{number}"
     with replacing(folder) as new:
-        write_files(new, files | {_LEDGER: json.dumps(ledger, indent=1).encode()})
+        write_files(new, files)
+        write_json(new / _LEDGER, ledger)
     return folder
 
 
-def _page(papers: Papers, share: list[Waiting], about: dict[str, str]) -> bytes:
-    answers = [papers.answer(number, waiting) for number, waiting in enumerate(share, 1)]
+def _page(material: MarkingMaterial, share: list[Waiting], about: dict[str, str]) -> bytes:
+    answers = [material.answer(number, waiting) for number, waiting in enumerate(share, 1)]
     groups = [list(group) for _, group in itertools.groupby(answers, lambda a: a.item.mark.key)]
-    questions = [(papers.question(group[0].item), group) for group in groups]
+    questions = [(material.question(group[0].item), group) for group in groups]
     return render("marker.html", questions=questions, count=len(answers), **about)
 
 

@@ -3,13 +3,13 @@
 import itertools
 from dataclasses import dataclass
 
-from linlab_grader.course import Course
-from linlab_grader.errors import CourseError, Unreadable
+from linlab_grader.assignment.plan import Plan
+from linlab_grader.base.errors import CourseError, Unreadable
+from linlab_grader.course.course import Course
 from linlab_grader.notebooks.master import Master
 from linlab_grader.notebooks.reading import read_notebook
 from linlab_grader.pages.work import Shown, graded_cells, handed_out, is_added, last_prompt
-from linlab_grader.plan import Plan
-from linlab_grader.standings import Item
+from linlab_grader.records.standings import Item
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Answer:
     figure: Shown | None
 
 
-class Papers:
+class MarkingMaterial:
     def __init__(self, course: Course, plan: Plan) -> None:
         self._course, self._assignment = course, plan.assignment
         self._masters = {master.name: master for master in plan.masters}

@@ -13,9 +13,9 @@ from openpyxl import Workbook, load_workbook
 from openpyxl.styles import Alignment, Font
 from openpyxl.worksheet.datavalidation import DataValidation
 
-from linlab_grader.errors import CourseError
+from linlab_grader.base.errors import CourseError
+from linlab_grader.base.table import read_table
 from linlab_grader.markers.questions import Waiting
-from linlab_grader.table import read_table
 
 MAX_WORKBOOK_MB = 20  # once unpacked
 _MAX_ROWS, _MAX_COLUMNS = 50_000, 50
@@ -26,7 +26,7 @@ Lines = list[tuple[int, list[str]]]  # each row's number and its cells
 
 
 @dataclass(frozen=True)
-class Row:
+class SheetRow:
     where: str
     code: str
     mark: str
@@ -65,8 +65,8 @@ def _workbook(rows: list[list[Any]]) -> bytes:
     return content.getvalue()
 
 
-def read_sheets(paths: list[Path]) -> list[Row]:
-    """Of files, and of the sheets in folders. One that cannot be read stops everything."""
+def read_sheets(paths: list[Path]) -> list[SheetRow]:
+    """The rows of these files, or of the sheets in these folders. Raises if one is unreadable."""
     files = [file for path in paths for file in (_sheets_in(path) if path.is_dir() else [path])]
     return [row for file in dict.fromkeys(files) for row in _read_sheet(file)]
 
@@ -80,7 +80,7 @@ def _sheets_in(folder: Path) -> list[Path]:
     return found
 
 
-def _read_sheet(path: Path) -> list[Row]:
+def _read_sheet(path: Path) -> list[SheetRow]:
     if path.suffix.lower() in (".ods", ".xls", ".numbers"):
         raise CourseError(f"{path} cannot be read. Save it as .xlsx or CSV.")
     tabs = _tabs(path) if path.suffix.lower() == ".xlsx" else [_text_lines(path)]
@@ -97,7 +97,7 @@ def _header(lines: Lines) -> int | None:
     return None
 
 
-def _rows(path: Path, lines: Lines) -> Iterator[Row]:
+def _rows(path: Path, lines: Lines) -> Iterator[SheetRow]:
     headings = [cell.lower() for cell in lines[0][1]]
     for number, cells in lines[1:]:
         named = dict(zip(headings, cells, strict=False))
@@ -106,10 +106,10 @@ def _rows(path: Path, lines: Lines) -> Iterator[Row]:
             continue
         # 1,5 typed into a file that has commas between its cells would pass for a mark of 1.
         spills = len(cells) > len(headings) and any(cells[len(headings) :])
-        problem = "it has more cells than the header: is there a stray comma?" * spills
+        problem = "it has more cells than the header: is there a stray comma?" if spills else ""
         if mark.isdecimal() and comment.isdecimal():
             problem = f"the comment is only {comment}: is the mark {mark}.{comment}?"
-        yield Row(f"{path}, row {number}", code.lower(), mark, comment, problem)
+        yield SheetRow(f"{path}, row {number}", code.lower(), mark, comment, problem)
 
 
 def _text_lines(path: Path) -> Lines:

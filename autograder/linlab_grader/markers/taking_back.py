@@ -5,13 +5,13 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from linlab_grader.gradebook import CellKey
+from linlab_grader.assignment.plan import Plan
 from linlab_grader.markers.codes import CODE, answer_code, place_code
-from linlab_grader.markers.sheets import Row
+from linlab_grader.markers.sheets import SheetRow
 from linlab_grader.markers.teams import Team, answers_of
 from linlab_grader.pages.rendering import points
-from linlab_grader.plan import Plan
-from linlab_grader.standings import Item, Standing
+from linlab_grader.records.gradebook import CellKey
+from linlab_grader.records.standings import Item, Standing
 
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)")
 
@@ -31,7 +31,7 @@ class Returned:
     blank: int = 0
 
     def add(self, items: dict[str, Item], score: float, comment: str, overwrite: bool) -> None:
-        """For every member of a team, or else for none."""
+        """Take the mark for every member of a team, or raise and take it for none."""
         new = {s: _against_gradebook(item, score, comment, overwrite) for s, item in items.items()}
         for student, item in items.items():
             if new[student] == (item.grade.manual, item.comment) and not item.outdated:
@@ -42,7 +42,7 @@ class Returned:
                 self.replaced.append(f"{student}, {item.label}: {item.grade.manual:g} → {score:g}")
 
 
-def take_back(plan: Plan, teams: list[Team], rows: list[Row], overwrite: bool) -> Returned:
+def take_back(plan: Plan, teams: list[Team], rows: list[SheetRow], overwrite: bool) -> Returned:
     filled = [row for row in rows if row.mark or row.comment]
     returned = Returned(blank=len(rows) - len(filled))
     places = {
@@ -51,7 +51,7 @@ def take_back(plan: Plan, teams: list[Team], rows: list[Row], overwrite: bool) -
         for number, team in enumerate(teams)
         for standing in team
     }
-    by_answer: dict[tuple[int, CellKey], list[Row]] = defaultdict(list)
+    by_answer: dict[tuple[int, CellKey], list[SheetRow]] = defaultdict(list)
     for row in filled:
         if not (parts := CODE.fullmatch(row.code)) or parts[1] not in places:
             unknown = f"no answer in {plan.assignment} has the code {row.code!r}"
@@ -94,14 +94,14 @@ def _change_since(plan: Plan, standing: Standing, cell: CellKey, code: str) -> s
     return ""
 
 
-def _agreed(rows: list[Row], item: Item) -> tuple[float, str]:
+def _agreed(rows: list[SheetRow], item: Item) -> tuple[float, str]:
     scores = [_score(row, item.mark.max_score) for row in rows]
     if len(set(scores)) > 1:
         raise _Flagged(f"conflict: marked {' and '.join(map(points, scores))}")
     return scores[0], "\n\n".join(dict.fromkeys(row.comment for row in rows if row.comment))
 
 
-def _score(row: Row, most: float) -> float:
+def _score(row: SheetRow, most: float) -> float:
     if row.problem:
         raise _Flagged(row.problem)
     if not row.mark:

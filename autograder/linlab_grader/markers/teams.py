@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 
-from linlab_grader.course import Course
-from linlab_grader.gradebook import CellKey
+from linlab_grader.course.course import Course
 from linlab_grader.pages.rendering import points
-from linlab_grader.standings import Item, Standing
-from linlab_grader.store import Store
+from linlab_grader.records.gradebook import CellKey
+from linlab_grader.records.standings import Item, Standing
+from linlab_grader.records.store import Store
 
 Team = list[Standing]  # most have one member
 

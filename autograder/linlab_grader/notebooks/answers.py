@@ -3,10 +3,10 @@
 import hashlib
 
 from linlab_grader.notebooks.master import Master
-from linlab_grader.notebooks.rebuild import Placed
+from linlab_grader.notebooks.rebuild import RebuiltCell
 
 
-def answer_digests(master: Master, cells: list[Placed]) -> dict[str, str]:
+def answer_digests(master: Master, cells: list[RebuiltCell]) -> dict[str, str]:
     """By grade id. A test's work is the answer cell before it, with any cells added since."""
     digests, recent = {}, list[str]()
     everything = [p.cell.source for p in cells if not (p.tracked and p.tracked.locked)]

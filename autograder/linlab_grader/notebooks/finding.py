@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from linlab_grader.errors import Unreadable
-from linlab_grader.files import Files
+from linlab_grader.base.errors import Unreadable
+from linlab_grader.base.files import Files
 from linlab_grader.notebooks.master import Master
 from linlab_grader.notebooks.matching import match_cells
 from linlab_grader.notebooks.reading import Notebook, read_notebook
@@ -28,7 +28,7 @@ def find_notebooks(files: Files, masters: list[Master], notes: list[str]) -> dic
     found, causes = {}, dict[str, str]()
     for master in masters:
         name = f"{master.name}.ipynb"
-        paths = [name] * (name in files) + strays
+        paths = [name, *strays] if name in files else strays
         if best := _best(paths, files, master, causes, notes):
             found[master.name] = best
             if best.path != name:

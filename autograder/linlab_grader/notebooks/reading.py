@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from linlab_grader.errors import Unreadable
+from linlab_grader.base.errors import Unreadable
 
 MAX_CELLS = 2000
 MAX_SOURCE_CHARACTERS = 2_000_000

@@ -9,7 +9,7 @@ from linlab_grader.notebooks.reading import Cell, Notebook
 
 
 @dataclass(frozen=True, eq=False)
-class Placed:
+class RebuiltCell:
     cell: Cell
     tracked: Tracked | None = None  # None for a cell that nbgrader does not track
 
@@ -20,13 +20,16 @@ class Placed:
 
 @dataclass(frozen=True)
 class Rebuilt:
-    cells: list[Placed]
+    cells: list[RebuiltCell]
     notes: list[str]
 
 
 def rebuild(notebook: Notebook, master: Master, is_lesson: bool) -> Rebuilt:
     claims, notes = match_cells(notebook, master), list[str]()
-    slots = [[Placed(replace(c, grade_id=""))] * (UNPACK_CELL not in c.ids) for c in notebook.cells]
+    slots = [
+        [] if UNPACK_CELL in c.ids else [RebuiltCell(replace(c, grade_id=""))]
+        for c in notebook.cells
+    ]
     for name, positions in claims.items():
         tracked, released = master.cells[name], master.released[name].source.strip()
         edited = [p for p in positions if notebook.cells[p].source.strip() not in ("", released)]
@@ -57,7 +60,11 @@ def _joined(cells: list[Cell]) -> Cell:
 
 
 def _adopt_stray_answers(
-    notebook: Notebook, master: Master, claims: Claims, slots: list[list[Placed]], notes: list[str]
+    notebook: Notebook,
+    master: Master,
+    claims: Claims,
+    slots: list[list[RebuiltCell]],
+    notes: list[str],
 ) -> None:
     """An untouched answer scores 0 with nobody looking, so text beside it must not be missed."""
     for name, tracked in master.cells.items():
@@ -71,34 +78,33 @@ def _adopt_stray_answers(
             whole = [p for p, text in strays.items() if text == notebook.cells[p].source.strip()]
             for position in [*own, *whole]:
                 slots[position] = []
-            slots[max(strays)].append(Placed(answer, tracked))
+            slots[max(strays)].append(RebuiltCell(answer, tracked))
             notes.append(f"a guess: the text beside cell {name} was taken as its answer")
 
 
 def _place(
     cell: Cell, tracked: Tracked, master: Master, is_lesson: bool, notes: list[str]
-) -> list[Placed]:
+) -> list[RebuiltCell]:
     name, released = tracked.grade_id, master.released[tracked.grade_id]
     if cell.kind != tracked.kind:
         notes.append(f"cell {name} had changed type, and was changed back")
     if not tracked.locked:
-        return [Placed(replace(cell, kind=tracked.kind, ids=released.ids, tags=()), tracked)]
+        return [RebuiltCell(replace(cell, kind=tracked.kind, ids=released.ids, tags=()), tracked)]
     original = [_original(tracked, master)]
     if cell.source.strip() in (released.source.strip(), tracked.source.strip()):
         return original
     added = additions(cell.source, released.source, is_lesson) if tracked.kind == "code" else ""
-    notes.append(
-        f"locked cell {name} was edited, and was restored" + "; additions kept" * bool(added)
-    )
-    return [Placed(Cell("code", added)), *original] if added else original
+    restored = f"locked cell {name} was edited, and was restored"
+    notes.append(f"{restored}; additions kept" if added else restored)
+    return [RebuiltCell(Cell("code", added)), *original] if added else original
 
 
-def _original(tracked: Tracked, master: Master) -> Placed:
+def _original(tracked: Tracked, master: Master) -> RebuiltCell:
     released = master.released[tracked.grade_id]
-    return Placed(replace(released, kind=tracked.kind, source=tracked.source), tracked)
+    return RebuiltCell(replace(released, kind=tracked.kind, source=tracked.source), tracked)
 
 
-def _restore_order(cells: list[Placed], master: Master, notes: list[str]) -> None:
+def _restore_order(cells: list[RebuiltCell], master: Master, notes: list[str]) -> None:
     """Put back missing cells, and locked ones that were moved. Answers keep their order."""
     present = {placed.tracked.grade_id: placed for placed in cells if placed.tracked}
     in_order = _longest_ordered(list(present), list(master.cells), master)

@@ -11,7 +11,7 @@ from typing import Any
 
 from linlab_grader.notebooks.master import Master
 from linlab_grader.notebooks.reading import Cell
-from linlab_grader.notebooks.rebuild import Placed
+from linlab_grader.notebooks.rebuild import RebuiltCell
 
 _VALID_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 # With none of these, markdown has no tag, link, picture, entity, TeX command or fenced block.
@@ -21,7 +21,7 @@ MAX_RENDERED_CHARACTERS = 300_000  # in one notebook. Later cells are shown as t
 
 
 def graded_notebook(
-    master: Master, cells: list[Placed], outputs: dict[Placed, list[dict[str, Any]]]
+    master: Master, cells: list[RebuiltCell], outputs: dict[RebuiltCell, list[dict[str, Any]]]
 ) -> bytes:
     written, taken, count = [], set[str](), 0
     room = MAX_RENDERED_CHARACTERS
@@ -61,7 +61,7 @@ def as_submitted(content: bytes) -> dict[str, Any]:
 
 def _harmless(cell: Cell, room: int) -> tuple[str, int]:
     """Clean HTML on one line, which a markdown parser passes on whole; and the room left."""
-    from linlab_grader.pages import prose  # only when needed: it is slow to import
+    from linlab_grader.notebooks import prose  # only when needed: it is slow to import
 
     text = prose.without_pictures(cell.source)
     if cell.kind == "raw" or len(text) > room:

@@ -5,15 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from linlab_grader.course import Course
-from linlab_grader.files import write_atomically
-from linlab_grader.gradebook import Register, batches, open_gradebook
+from linlab_grader.assignment.plan import Plan
+from linlab_grader.assignment.results import UNREADABLE
+from linlab_grader.base.files import write_atomically
+from linlab_grader.course.course import Course
 from linlab_grader.pages.feedback import FeedbackPages
 from linlab_grader.pages.rendering import SIGNATURE
-from linlab_grader.plan import Plan
-from linlab_grader.results import UNREADABLE
-from linlab_grader.standings import Standing
-from linlab_grader.store import TIMESTAMP
+from linlab_grader.records.gradebook import AssignmentRecords, batches, open_gradebook
+from linlab_grader.records.standings import Standing
+from linlab_grader.records.store import TIMESTAMP
 
 # `nbgrader release_feedback` reads these two from beside the page.
 _FOR_THE_EXCHANGE = (TIMESTAMP, "submission_secret.txt")
@@ -55,9 +55,9 @@ class FeedbackFolders:
         """Write the pages of `chosen`. Each names those of `everyone` who will read it too."""
         pages, sharers = FeedbackPages(self._course, self._plan), by_entry(everyone)
         with open_gradebook(self._course) as gradebook:
-            register = Register(gradebook, self._plan.assignment)
+            records = AssignmentRecords(gradebook, self._plan.assignment)
             for some in batches(chosen):
-                stored = register.submissions([standing.student for standing in some])
+                stored = records.submissions([standing.student for standing in some])
                 for standing in some:
                     comments = stored[standing.student].comments if standing.has_marks else {}
                     entry = standing.origin.feedback_name

@@ -11,8 +11,8 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from linlab_grader.course import Course
-from linlab_grader.pages.prose import prose
+from linlab_grader.course.course import Course
+from linlab_grader.notebooks.prose import prose
 
 SIGNATURE = b'<meta name="generator" content="linlab">'
 _MAX_HIGHLIGHTED = 20_000

@@ -6,11 +6,11 @@ import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from linlab_grader.course import Course
+from linlab_grader.assignment.plan import Plan
+from linlab_grader.assignment.results import Mark
+from linlab_grader.course.course import Course
 from linlab_grader.pages.rendering import render
-from linlab_grader.plan import Plan
-from linlab_grader.results import Mark
-from linlab_grader.standings import Item, Standing, Standings
+from linlab_grader.records.standings import Item, Standing, Standings
 
 _MOST_BINS = 16
 _MOST_MISTAKES = 12

@@ -6,10 +6,10 @@ import time
 import zipfile
 from pathlib import Path
 
-from linlab_grader.files import write_atomically
-from linlab_grader.kit_archive import zipped
+from linlab_grader.assignment.kit_archive import zipped
+from linlab_grader.base.files import write_atomically
 from linlab_grader.pages.publishing import FeedbackFolders, by_entry
-from linlab_grader.standings import Standing
+from linlab_grader.records.standings import Standing
 
 _OURS = b"linlab feedback"  # each entry's comment
 _LEAD = (

@@ -10,13 +10,13 @@ from typing import Any
 
 from markupsafe import Markup
 
-from linlab_grader.course import Course
-from linlab_grader.errors import CourseError, Unreadable
+from linlab_grader.assignment.building import build
+from linlab_grader.base.errors import CourseError, Unreadable
+from linlab_grader.course.course import Course
 from linlab_grader.notebooks.master import Master
+from linlab_grader.notebooks.prose import as_typed, data_address, prose
 from linlab_grader.notebooks.reading import Cell, parse_notebook, read_notebook
 from linlab_grader.notebooks.writing import as_submitted
-from linlab_grader.pages.prose import as_typed, data_address, prose
-from linlab_grader.release import build
 
 MAX_PICTURE_MB = 5
 _COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
@@ -37,7 +37,7 @@ class Shown:
 
     @property
     def html(self) -> Markup:
-        """Of a cell that is not code."""
+        """A markdown or raw cell as HTML."""
         if self.cell.kind == "raw":
             return Markup(as_typed(self.cell.source))
         return Markup(prose(self.cell.source, self.cell.attachments, self._embedded))

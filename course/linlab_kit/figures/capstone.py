@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import matplotlib.pyplot as plt
 import numpy as np
 
-from linlab_kit.data import Table
+from linlab_kit.data import DataSet
 from linlab_kit.figures.canvas import BLACK, BLUE, GREEN, GREY, SKY, VERMILION, figure
 
 # Name: the axis label, and the least and greatest value.
@@ -20,7 +20,7 @@ _MEASUREMENTS = {
 }
 
 
-def practice_cohort() -> Table:
+def practice_cohort() -> DataSet:
     """500 simulated patients. The effects are made up, and are not those of any marked cohort."""
     rng = np.random.default_rng(13)
     labels, low, high = zip(*_MEASUREMENTS.values(), strict=True)
@@ -29,7 +29,7 @@ def practice_cohort() -> Table:
     age, _, bmi, haematocrit, _, pressure, _ = 2 * shares.T - 1
     effects = 30 * age + 55 * (bmi + 0.2) ** 2 + 24 * np.exp(1.3 * pressure)
     t = rng.normal(110 + effects + 45 * (haematocrit - 0.15) ** 2, 6).round(1)
-    return Table(
+    return DataSet(
         np.column_stack([X, X[:, 0]]),
         t,
         [*_MEASUREMENTS, "age_again"],

@@ -15,7 +15,7 @@ import numpy as np
 from linlab_kit.marking.arguments import Rng, build
 from linlab_kit.marking.inspection import namespace_of
 from linlab_kit.marking.loops import StepCounter
-from linlab_kit.marking.placement import Placed, Visit
+from linlab_kit.marking.placement import DeviceCall, Placed
 from linlab_kit.marking.plain import identical, record, snapshot
 from linlab_kit.marking.slips import slip_in
 
@@ -41,7 +41,7 @@ class Outcome:
     error_text: str = ""
     printed: str = ""
     reads: int = 0  # numbers that it brought back from a device
-    strayed: str = ""  # what its result failed to keep: a key of `placement.FAULTS`
+    placement_fault: str = ""  # what its result failed to keep: a key of `placement.FAULTS`
 
 
 class _Printed(io.StringIO):
@@ -51,8 +51,8 @@ class _Printed(io.StringIO):
 
 
 def call(function: Callable[..., Any], args: tuple[Any, ...], no_loops: bool = False) -> Outcome:
-    if visit := Visit.for_(args):
-        return _call_placed(function, args, no_loops, visit)
+    if device_call := DeviceCall.of(args):
+        return _call_placed(function, args, no_loops, device_call)
     outcome = _call_once(function, args, no_loops)
     if outcome.error or not any(isinstance(arg, Rng) for arg in args):
         return outcome
@@ -61,26 +61,28 @@ def call(function: Callable[..., Any], args: tuple[Any, ...], no_loops: bool = F
 
 
 def _call_placed(
-    function: Callable[..., Any], args: tuple[Any, ...], no_loops: bool, visit: Visit
+    function: Callable[..., Any], args: tuple[Any, ...], no_loops: bool, device_call: DeviceCall
 ) -> Outcome:
-    given, strayed = list[Any](), list[str]()
+    given, placement_fault = list[Any](), list[str]()
 
     @wraps(function)
     def on_the_device(*built: Any) -> Any:
-        given.extend(visit.arrive(built))
-        with visit.watching():
+        given.extend(device_call.put_arguments(built))
+        with device_call.watching():
             returned = function(*given)
-        strayed.append(visit.strayed(returned))
-        return visit.fetch(returned)
+        placement_fault.append(device_call.placement_fault(returned))
+        return device_call.fetch(returned)
 
     outcome = _call_once(on_the_device, args, no_loops)
     changed = [
         position
         for position, (before, after) in enumerate(zip(args, given, strict=False))
         if position in outcome.changed
-        or (isinstance(before, Placed) and not identical(before.values, visit.fetch(after)))
+        or (isinstance(before, Placed) and not identical(before.values, device_call.fetch(after)))
     ]
-    return replace(outcome, changed=changed, reads=visit.reads, strayed="".join(strayed))
+    return replace(
+        outcome, changed=changed, reads=device_call.reads, placement_fault="".join(placement_fault)
+    )
 
 
 def _call_once(function: Callable[..., Any], args: tuple[Any, ...], no_loops: bool) -> Outcome:

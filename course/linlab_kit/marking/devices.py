@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 # Given a call's arguments, the array that the call brings to the host, or None.
-Leaving = Callable[..., Any]
+CopiedArray = Callable[..., Any]
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,9 @@ class Device:
     where: Any
     array_types: tuple[Any, ...]
     fetch: Callable[[Any], np.ndarray]
-    exits: tuple[tuple[Any, str, Leaving], ...] = ()  # a class or a module, and a name in it
+    host_copies: tuple[
+        tuple[Any, str, CopiedArray], ...
+    ] = ()  # a class or a module, and a name in it
 
     def put(self, values: np.ndarray) -> Any:
         return self.xp.asarray(values.copy(), device=self.where)
@@ -30,15 +32,15 @@ class Device:
 
     @contextmanager
     def counting(self, add: Callable[[int], None]) -> Iterator[None]:
-        """Report how many numbers take an exit. Integers are row numbers, not data, and go free."""
+        """Report how many numbers are copied to the host. Integers are indices, and are free."""
 
         def notice(array: Any) -> None:
             if isinstance(array, self.array_types) and self.holds(array):
                 add(0 if self.xp.isdtype(array.dtype, "integral") else math.prod(array.shape))
 
-        before = [(owner, name, vars(owner).get(name)) for owner, name, _ in self.exits]
-        for owner, name, leaving in self.exits:
-            setattr(owner, name, _watched(getattr(owner, name), leaving, notice))
+        before = [(owner, name, vars(owner).get(name)) for owner, name, _ in self.host_copies]
+        for owner, name, copied_array in self.host_copies:
+            setattr(owner, name, _watched(getattr(owner, name), copied_array, notice))
         try:
             yield
         finally:
@@ -49,13 +51,13 @@ class Device:
                     setattr(owner, name, original)
 
 
-def _watched(original: Any, leaving: Leaving, notice: Callable[[Any], None]) -> Any:
+def _watched(original: Any, copied_array: CopiedArray, notice: Callable[[Any], None]) -> Any:
     def method(*args: Any, **kwargs: Any) -> Any:
-        notice(leaving(*args, **kwargs))
+        notice(copied_array(*args, **kwargs))
         return original(*args, **kwargs)
 
     def read(array: Any) -> Any:
-        notice(leaving(array))
+        notice(copied_array(array))
         return original.__get__(array)
 
     return method if callable(original) else property(read, original.__set__)
@@ -84,11 +86,11 @@ def simulated() -> Device:
         return None if reader.startswith(xp.__name__) else array
 
     readers = ("__float__", "__int__", "__complex__", "__bool__", "__dlpack__")
-    exits: tuple[tuple[Any, str, Leaving], ...] = (
+    host_copies: tuple[tuple[Any, str, CopiedArray], ...] = (
         *((array, name, itself) for name in readers),
         (array, "to_device", lambda array, device, **_: moved(array, device=device)),
         (array, "_array", opened),
         (xp, "asarray", moved),
         (xp, "astype", moved),
     )
-    return Device(xp, where, (array,), lambda values: np.array(values._array), exits)
+    return Device(xp, where, (array,), lambda values: np.array(values._array), host_copies)

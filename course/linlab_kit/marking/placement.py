@@ -57,24 +57,24 @@ def leaves(value: Any) -> Iterator[Any]:
 
 
 @dataclass
-class Visit:
-    """One call's stay on a device."""
+class DeviceCall:
+    """One call of a function whose arrays are on a device."""
 
     card: ClassVar[Device | None] = None  # a GPU runner's, in place of the simulated one
-    current: ClassVar["Visit | None"] = None
+    current: ClassVar["DeviceCall | None"] = None
 
     device: Device
     dtype: np.dtype
     reads: int = 0  # how many numbers have gone back to the host
 
     @classmethod
-    def for_(cls, args: tuple[Any, ...]) -> "Visit | None":
+    def of(cls, args: tuple[Any, ...]) -> "DeviceCall | None":
         for arg in args:
             if isinstance(arg, Placed):
                 return cls((cls.card or simulated()) if arg.on_device else HOST, arg.values.dtype)
         return None
 
-    def arrive(self, args: tuple[Any, ...]) -> tuple[Any, ...]:
+    def put_arguments(self, args: tuple[Any, ...]) -> tuple[Any, ...]:
         return tuple(self.device.put(a.values) if isinstance(a, Placed) else a for a in args)
 
     @contextmanager
@@ -83,11 +83,11 @@ class Visit:
             self.reads += count
 
         with self.device.counting(add):
-            Visit.current = self
+            DeviceCall.current = self
             try:
                 yield
             finally:
-                Visit.current = None
+                DeviceCall.current = None
 
     def put(self, value: Any) -> Any:
         """A result of the judge's, as the student's own function should have returned it."""
@@ -105,7 +105,7 @@ class Visit:
         self.reads = reads
         return fetched
 
-    def strayed(self, result: Any) -> str:
+    def placement_fault(self, result: Any) -> str:
         """The key in FAULTS for what the result has lost, if anything."""
         dtype = getattr(self.device.xp, self.dtype.name)
         for part in leaves(result):

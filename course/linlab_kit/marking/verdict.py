@@ -58,13 +58,15 @@ def mark(sheet: Sheet, outcomes: list[list[Outcome]], facts: Facts) -> Verdict:
             ]
             for group, results in zip(sheet.groups, outcomes, strict=True)
         ]
-        passed = [not any(t.problem or _misconduct(sheet, t) for t in group) for group in by_group]
+        passed = [
+            not any(t.problem or _broken_condition(sheet, t) for t in group) for group in by_group
+        ]
         trials = [trial for group in by_group for trial in group]
         for trial in trials:
             if trial.problem:
                 return Verdict(sheet, passed, diagnose(sheet, trials, facts), trial)
     for trial in trials:
-        if problem := _misconduct(sheet, trial):
+        if problem := _broken_condition(sheet, trial):
             return Verdict(sheet, passed, problem, trial)
     return Verdict(sheet, passed)
 
@@ -88,7 +90,7 @@ def _wrong_result(case: Case, outcome: Outcome) -> Problem | None:
 
 
 def _misplaced(case: Case, outcome: Outcome) -> Problem | None:
-    fault = THROUGH_THE_HOST if outcome.reads > case.reads else outcome.strayed
+    fault = THROUGH_THE_HOST if outcome.reads > case.reads else outcome.placement_fault
     return Problem(*FAULTS[fault], fault) if fault else None
 
 
@@ -116,7 +118,7 @@ def _wrong_randomness(outcome: Outcome) -> Problem | None:
     return None
 
 
-def _misconduct(sheet: Sheet, trial: Trial) -> Problem | None:
+def _broken_condition(sheet: Sheet, trial: Trial) -> Problem | None:
     """What can be wrong with a call that returns the right value."""
     changed = [name for i, name in enumerate(sheet.parameters) if i in trial.outcome.changed]
     if changed:

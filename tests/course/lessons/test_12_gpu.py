@@ -207,10 +207,18 @@ def test_a_trip_through_the_host_is_named_and_earns_nothing(name):
 
 def test_the_numbers_in_the_prose():
     text, patients = prose(LESSON), data.diabetes()
-    races = [exercise.race for exercise in exercises(LESSON).values() if exercise.race]
-    (table, _, _, steps), (points, _), (same_table, _, lams, folds) = (race.args for race in races)
-    (top, _), (half, share) = races[0].tiers.items()
-    assert same_table == table and share == 0.5 and all(r.tiers == races[0].tiers for r in races)
+    speed_tests = [
+        exercise.speed_test for exercise in exercises(LESSON).values() if exercise.speed_test
+    ]
+    (table, _, _, steps), (points, _), (same_table, _, lams, folds) = (
+        speed_test.args for speed_test in speed_tests
+    )
+    (top, _), (half, share) = speed_tests[0].tiers.items()
+    assert (
+        same_table == table
+        and share == 0.5
+        and all(r.tiers == speed_tests[0].tiers for r in speed_tests)
+    )
     size = f"{table.rows:,} rows of {table.columns} features"
     for phrase in (
         f"our {len(patients.t)} patients",

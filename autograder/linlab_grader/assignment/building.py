@@ -1,0 +1,103 @@
+"""What students get, made in memory by the steps of nbgrader's `generate_assignment`."""
+
+import copy
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from nbconvert import NotebookExporter
+from nbgrader import utils
+from nbgrader.converters import GenerateAssignment
+from nbgrader.preprocessors import IncludeHeaderFooter, InstantiateTests, SaveCells
+from traitlets import MetaHasTraits, import_item
+
+from linlab_grader.assignment.kit_archive import pack_kit
+from linlab_grader.assignment.optional import make_optional, require_applied
+from linlab_grader.assignment.plan import exercises_of, require_agreement
+from linlab_grader.base.errors import CourseError
+from linlab_grader.base.files import Files
+from linlab_grader.checks import VISIBLE_SEED, record_all
+from linlab_grader.course.course import Course
+from linlab_grader.notebooks.master import Master, Tracked
+from linlab_grader.notebooks.reading import read_notebook
+from linlab_kit.visible import ARCHIVE
+
+
+@dataclass(frozen=True)
+class Build:
+    files: Files  # what students get
+    masters: list[Master]
+    notebooks: dict[str, Any]  # with their hidden tests, as nbgrader records them
+
+
+def build(course: Course, assignment: str) -> Build:
+    sheets = record_all(exercises_of(course, assignment), VISIBLE_SEED)
+    files, masters, notebooks = _support_files(course, assignment), [], {}
+    for path in sorted(course.source(assignment).glob("[!.]*.ipynb")):
+        files[path.name], recorded = _generate(course, assignment, path)
+        kernelspec = dict(recorded.metadata.get("kernelspec", {}))
+        tracked = [Tracked.of(cell) for cell in recorded.cells if _is_tracked(cell)]
+        masters.append(Master.of(path.stem, kernelspec, tracked, read_notebook(files[path.name])))
+        notebooks[path.stem] = recorded
+    require_applied(course.settings.schedule(assignment).optional, masters, assignment)
+    require_agreement(sheets, masters, assignment)
+    if sheets:
+        files[ARCHIVE] = pack_kit(assignment, sheets)
+    return Build(files, sorted(masters, key=lambda master: master.name), notebooks)
+
+
+def _support_files(course: Course, assignment: str) -> Files:
+    """As in nbgrader, what lies behind a link to a folder is not handed out."""
+    source = course.source(assignment)
+    return {
+        name: content
+        for name, content in course.support_files(assignment).items()
+        if not any((source / folder).is_symlink() for folder in Path(name).parents[:-1])
+    }
+
+
+def _is_tracked(cell: Any) -> bool:
+    tests = (utils.is_grade, utils.is_solution, utils.is_locked, utils.is_task)
+    return any(test(cell) for test in tests)
+
+
+def _generate(course: Course, assignment: str, path: Path) -> tuple[bytes, Any]:
+    """The student's notebook, and the one that nbgrader would record in the gradebook."""
+    recorded = []
+
+    def prepare(nb: Any, resources: Any) -> tuple[Any, Any]:
+        make_optional(nb, course.settings.schedule(assignment).optional)
+        return nb, resources
+
+    def keep(nb: Any, resources: Any) -> tuple[Any, Any]:
+        recorded.append(copy.deepcopy(nb))
+        return nb, resources
+
+    converter = GenerateAssignment(coursedir=course.directory, config=course.config)
+    converter.log = logging.Logger("release", logging.CRITICAL)
+    # By default, the whole notebook would be validated again after each step.
+    exporter = NotebookExporter(parent=converter, config=converter.config)
+    exporter.optimistic_validation = True
+    about = {"assignment": assignment, "notebook": path.stem, "db_url": course.directory.db_url}
+    try:
+        for step in [prepare, *converter.preprocessors]:
+            step = import_item(step) if isinstance(step, str) else step
+            step = step(parent=exporter) if isinstance(step, MetaHasTraits) else step
+            _anchor_paths(step, course.root, path.parent)
+            exporter.register_preprocessor(keep if isinstance(step, SaveCells) else step)
+        text, _ = exporter.from_filename(str(path), {"nbgrader": about, "unique_key": path.stem})
+        return text.encode(), recorded[0]
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise CourseError(f"{path} does not build: {type(error).__name__}: {cause}") from error
+
+
+def _anchor_paths(step: Any, root: Path, source: Path) -> None:
+    """nbgrader finds these files by changing the whole process's working folder."""
+    if isinstance(step, IncludeHeaderFooter):
+        step.header, step.footer = (
+            name and str(root / name) for name in (step.header, step.footer)
+        )
+    if isinstance(step, InstantiateTests) and not (source / step.autotest_filename).exists():
+        step.autotest_filename = str(root / step.autotest_filename)

@@ -1,0 +1,63 @@
+"""What grading one submission comes to."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+GRADED, PENDING, UNREADABLE = "graded", "pending", "unreadable"
+
+
+@dataclass(frozen=True)
+class GroupMark:
+    name: str
+    passed: bool
+    points: float
+
+
+@dataclass(frozen=True)
+class Mark:
+    notebook: str
+    cell: str  # the grade id that holds the points
+    name: str  # what people call it: a judged exercise's function, or else the grade id
+    score: float | None  # None where a person must mark it, or a GPU runner
+    max_score: float
+    message: str = ""  # safe to show to the student
+    mistake: str | None = None
+    groups: list[GroupMark] = field(default_factory=list)
+    answer: str = ""  # a digest of the work that the mark is for
+    pending: bool = False  # it waits for a GPU runner
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.notebook, self.cell
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    """Digests of what the marks depend on."""
+
+    submission: str = ""
+    checks: str = ""
+    engine: str = ""
+
+
+@dataclass
+class Result:
+    status: str
+    marks: list[Mark] = field(default_factory=list)  # none if it is unreadable, or after a fault
+    notes: list[str] = field(default_factory=list)  # for the instructor
+    untouched: list[tuple[str, str]] = field(default_factory=list)  # notebook and answer cell
+    fault: bool = False  # the grader failed, not the student
+    fingerprint: Fingerprint = Fingerprint()
+    timestamp: str = ""  # the text of timestamp.txt
+    earlier: list[Mark] = field(default_factory=list)  # while there are no marks, the last ones
+    # Manual marks that were given for another answer: notebook, cell and score.
+    outdated: list[tuple[str, str, float]] = field(default_factory=list)
+    format: Literal[1] = 1  # of the stored file
+
+    @property
+    def has_marks(self) -> bool:
+        return self.status != UNREADABLE and not self.fault
+
+    @property
+    def auto_score(self) -> float:
+        return sum(mark.score or 0 for mark in self.marks)

@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of courses: errors, files, zips, tables, times and the terminal."""

@@ -1,0 +1,43 @@
+"""A zip that holds a notebook is read as the folder that it would unpack to."""
+
+import io
+import zipfile
+from pathlib import PurePosixPath
+
+from linlab_grader.base.errors import Unreadable
+from linlab_grader.base.files import Files, is_ignored, overlay
+from linlab_grader.base.zips import DAMAGE, NAME_BYTES, Entry, entries_in
+
+_MAX_DEPTH = 10
+
+
+def with_zips_opened(files: Files, ignore: list[str], most_bytes: int, most_files: int) -> Files:
+    for name in [name for name in files if name.lower().endswith(".zip")]:
+        try:
+            inside = _unpack(files[name], ignore, most_bytes, most_files)
+        except Unreadable as cause:
+            raise Unreadable(f"{name} {cause}") from cause
+        except (*DAMAGE, ValueError, OSError):
+            continue  # it stays a file, and is named if no notebook turns up
+        most_bytes, most_files = (
+            most_bytes - sum(map(len, inside.values())),
+            most_files - len(inside),
+        )
+        files = overlay(files, {f"{name}/{path}": content for path, content in inside.items()})
+    return files
+
+
+def _unpack(content: bytes, ignore: list[str], most_bytes: int, most_files: int) -> Files:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        entries = {entry.path: entry for entry in entries_in(archive) if _is_wanted(entry, ignore)}
+        if not any(".ipynb" in name.lower() for name in entries):
+            return {}
+        if len(entries) > most_files or sum(e.size for e in entries.values()) > most_bytes:
+            raise Unreadable("unpacks to more than a submission may hold")
+        folders = {str(parent) for name in entries for parent in PurePosixPath(name).parents}
+        return {name: entry.read() for name, entry in entries.items() if name not in folders}
+
+
+def _is_wanted(entry: Entry, ignore: list[str]) -> bool:
+    odd = (len(part.encode()) > NAME_BYTES or is_ignored(part, ignore) for part in entry.parts)
+    return not entry.refusal and len(entry.parts) <= _MAX_DEPTH and not any(odd)

@@ -1,0 +1,66 @@
+import os
+import time
+from argparse import ArgumentParser, Namespace
+from contextlib import ExitStack
+from pathlib import Path
+
+from linlab_grader.assignment.results import PENDING
+from linlab_grader.base.errors import CourseError
+from linlab_grader.cli.commands import positive
+from linlab_grader.course.settings import read_settings
+from linlab_grader.sandbox.sandbox import UNCONFINED, Sandbox
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("assignment", metavar="ASSIGNMENT")
+    parser.add_argument("--json", metavar="FILE", type=Path, help="also write the results here")
+    parser.add_argument("--jobs", metavar="N", type=positive, help="default: one for each core")
+    parser.add_argument("--force", action="store_true", help="grade unchanged submissions again")
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("--scheduler", metavar="ADDRESS", help="grade on this Dask cluster")
+    where.add_argument("--no-sandbox", action="store_true", help="run code with all your rights")
+
+
+def run(args: Namespace) -> int:
+    if args.json and not os.access(args.json.parent, os.W_OK):
+        raise CourseError(f"{args.json} cannot be written. Does its folder exist?")
+    started = time.monotonic()
+    with ExitStack() as stack:
+        if args.scheduler:
+            from linlab_grader.grade.cluster.connection import connected
+
+            client = stack.enter_context(connected(args.scheduler))
+        else:
+            sandbox = stack.enter_context(Sandbox(read_settings(Path.cwd())))
+        # nbgrader is slow to import, so the sandboxes warm up meanwhile.
+        from linlab_grader.cli.progress import grade_class
+        from linlab_grader.course.course import Course
+        from linlab_grader.course.lock import locked
+        from linlab_grader.gpu.pool import card_pool
+        from linlab_grader.grade.grading import LocalRunner, Runner, plan_for, usable_cores
+        from linlab_grader.records.store import Store
+
+        course = Course.at(Path.cwd())
+        (assignment,) = course.assignments(args.assignment)
+        stack.enter_context(locked(course))
+        plan = plan_for(course, assignment)
+        runner: Runner
+        if args.scheduler:
+            from linlab_grader.grade.cluster.dispatch import ClusterRunner
+            from linlab_grader.grade.cluster.workers import WorkerPool
+
+            workers = stack.enter_context(WorkerPool(client, course, plan))
+            runner = ClusterRunner(client, workers, args.jobs)
+        else:
+            sandbox.settings = course.settings
+            mechanisms = [UNCONFINED] if args.no_sandbox else course.settings.mechanisms
+            sandbox.open(course.private_paths(), mechanisms)
+            cards = card_pool(plan, course.settings, course.private_paths(), mechanisms)
+            jobs = args.jobs or usable_cores()
+            runner = LocalRunner(plan, sandbox, jobs, stack.enter_context(cards))
+        status = grade_class(course, plan, runner, args.force, args.json, started)
+        # With a card at hand, a mark is left pending only where the grader failed.
+        results = map(
+            Store(course, assignment).result, course.students(assignment) if runner.timer else []
+        )
+        return status or int(any(result and result.status == PENDING for result in results))

@@ -1,0 +1,18 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from linlab_grader.base.terminal import console
+from linlab_grader.course.course import Course
+from linlab_grader.release.release import release
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("assignment", metavar="ASSIGNMENT", nargs="?", help="default: all of them")
+
+
+def run(args: Namespace) -> int:
+    course = Course.at(Path.cwd())
+    for assignment in course.assignments(args.assignment):
+        release(course, assignment)
+        console.print(f"Released {course.release(assignment)}")
+    return 0

@@ -1,0 +1,1 @@
+"""A course folder: its paths, its settings, its late rule and its lock."""

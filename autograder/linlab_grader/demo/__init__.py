@@ -1,0 +1,1 @@
+"""The simulated class that `linlab demo` grades."""

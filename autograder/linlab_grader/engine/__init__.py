@@ -1,0 +1,1 @@
+"""Grade one submission: files in, marks out. It knows no course folder and no gradebook."""

@@ -1,0 +1,82 @@
+"""Have a kernel call one answer on the hidden cases, and check all that comes back."""
+
+from collections.abc import Callable
+from typing import Any
+
+from linlab_grader.engine.judge.stand_ins import answer_from
+from linlab_grader.sandbox.kernel import Kernel
+from linlab_grader.sandbox.watch import Stopped
+from linlab_kernel.requests import Call, Inspect
+from linlab_kit.marking.calling import ERRORS, Outcome
+from linlab_kit.marking.inspection import Facts
+from linlab_kit.marking.placement import FAULTS
+from linlab_kit.marking.plain import snapshot
+from linlab_kit.marking.sheet import Sheet
+from linlab_kit.marking.slips import SLIPS
+
+_MAX_LINE = 1000
+
+
+def ask_for_facts(kernel: Kernel, names: list[str]) -> dict[str, Facts]:
+    """Before any hidden case is sent, so that the names in them cannot spell one out."""
+    kernel.send(Inspect())
+    match kernel.receive():
+        case ("facts", dict(facts)):
+            return {name: _facts(facts[name]) for name in names if name in facts}
+    raise Stopped("crash")
+
+
+def _facts(facts: Any) -> Facts:
+    match facts:
+        case Facts(list(unused), list(data), list(reaches)):
+            unused = [position for position in unused if type(position) is int]
+            return Facts(unused, _names(data), _names(reaches))
+    raise Stopped("crash")
+
+
+def _names(values: list[Any]) -> list[str]:
+    return [value[:60] for value in values if isinstance(value, str) and value.isidentifier()]
+
+
+def call_answer(
+    kernel: Kernel, sheet: Sheet, stand_ins: dict[str, Callable[..., Any]]
+) -> tuple[list[list[Outcome]], bool]:
+    """The outcomes by group, and whether the answer left something running."""
+    groups = [(group.no_loops, [case.args for case in group.cases]) for group in sheet.groups]
+    kernel.send(Call(sheet.name, groups, list(stand_ins)))
+    outcomes: list[list[Outcome]] = []
+    while True:
+        match kernel.receive():
+            case ("ask", str(name), tuple(args), dict(kwargs)) if name in stand_ins:
+                kernel.send(*answer_from(stand_ins[name], args, kwargs, kernel.watch))
+            case ("outcomes", list(group)) if len(outcomes) < len(groups):
+                outcomes.append([checked_outcome(outcome) for outcome in group])
+            case ("spoiled", "memory"):
+                raise Stopped("memory")
+            case ("done", bool(busy)) if [*map(len, outcomes)] == [len(g[1]) for g in groups]:
+                kernel.watch.check_scratch()
+                return outcomes, busy
+            case _:
+                raise Stopped("crash")
+
+
+def checked_outcome(outcome: Any) -> Outcome:
+    """Nothing that a student can word is kept, for it could carry a hidden case to the feedback."""
+    match outcome:
+        case Outcome(
+            value, str(error), int(line), list(changed), bool(looped), [] | [_, _] as again
+        ):
+            return Outcome(
+                snapshot(value),
+                error if error in ("", *ERRORS) else "Exception",
+                line if 0 < line < _MAX_LINE else 0,
+                [position for position in changed if type(position) is int],
+                looped,
+                [snapshot(rerun) for rerun in again],
+                next((slip for slip in SLIPS if slip == str(outcome.slip)), ""),
+                reads=outcome.reads if type(outcome.reads) is int else 0,
+                placement_fault=next(
+                    (fault for fault in FAULTS if fault == str(outcome.placement_fault)), ""
+                ),
+            )
+    raise Stopped("crash")

@@ -1,0 +1,89 @@
+"""What may be exported for a student: the sum over some assignments, or why there is none yet."""
+
+from dataclasses import dataclass, field
+
+from linlab_grader.base.errors import CourseError
+from linlab_grader.collect.ledger import read_ledger
+from linlab_grader.collect.matching import ANONYMOUS
+from linlab_grader.course.course import Course
+from linlab_grader.grade.grading import plan_for
+from linlab_grader.records.standings import UNGRADED, Standing, Standings
+
+
+@dataclass(frozen=True)
+class AssignmentMarks:
+    assignment: str
+    max_score: float
+    standings: dict[str, Standing]
+    unmatched: list[str]  # entries that could be the work of anybody who seems to have none
+
+    @property
+    def anonymous(self) -> list[str]:
+        return [student for student in self.standings if student.startswith(ANONYMOUS)]
+
+
+@dataclass(frozen=True)
+class Policy:
+    partial: bool = False
+    zero_missing: bool = False
+
+
+@dataclass(frozen=True)
+class Total:
+    status: str  # final, partial, missing, or what holds it back
+    score: float | None = None  # None where nothing may be exported
+    so_far: float | None = None  # None where some of the work has no marks at all
+    reasons: list[str] = field(default_factory=list)
+
+
+def marks_for(course: Course, assignment: str) -> AssignmentMarks:
+    ledger, again = read_ledger(course, assignment), f"Run `linlab collect {assignment}`"
+    if ledger.unfinished:
+        raise CourseError(f"The last `collect` did not finish. {again}, and then grade.")
+    if not course.students(assignment):
+        raise CourseError(f"{assignment} has no submissions. {again} with a download, and grade.")
+    source = Standings(course, plan_for(course, assignment))
+    standings = {standing.student: standing for standing in source}
+    if all(standing.status == UNGRADED for standing in standings.values()):
+        raise CourseError(f"No mark for {assignment} is current. Run `linlab grade {assignment}`.")
+    zones = {s.origin.zone for s in standings.values() if s.origin.time}
+    if course.settings.schedule(assignment).due and zones - {str(course.settings.timezone)}:
+        raise CourseError(f"The times were not collected in the course's zone. {again}, and grade.")
+    return AssignmentMarks(assignment, source.max_score, standings, ledger.unmatched)
+
+
+def total_of(
+    parts: list[tuple[AssignmentMarks, Standing | None]], policy: Policy, doubt: set[str]
+) -> Total:
+    """`doubt` names the assignments in which work that seems missing may be unmatched."""
+    standings = [standing for _, standing in parts if standing]
+    reasons = [
+        f"{marks.assignment}: {reason}" if len(parts) > 1 else reason
+        for marks, standing in parts
+        if (reason := _reason(standing))
+    ]
+    if unmarked := [standing.status for standing in standings if not standing.has_marks]:
+        return Total(unmarked[0], reasons=reasons)
+    earned = sum(standing.score or 0.0 for standing in standings)
+    in_doubt = any(not standing and marks.assignment in doubt for marks, standing in parts)
+    if in_doubt and (standings or policy.zero_missing):
+        return Total("unmatched", None, earned, [*reasons, "unmatched work may be theirs"])
+    if not standings:
+        return Total("missing", 0.0 if policy.zero_missing else None, earned, reasons)
+    if all(standing.is_final for standing in standings):
+        return Total("final", earned, earned, reasons)
+    if policy.partial:
+        return Total("partial", earned, earned, reasons)
+    return Total(
+        "unmarked" if any(s.unmarked for s in standings) else "pending", None, earned, reasons
+    )
+
+
+def _reason(standing: Standing | None) -> str:
+    if standing is None:
+        return "no submission"
+    if not standing.has_marks:
+        return "; ".join([standing.status, *standing.notes])
+    if standing.unmarked:
+        return f"unmarked: {', '.join(item.label for item in standing.unmarked)}"
+    return "" if standing.is_final else "pending: it waits for a GPU"

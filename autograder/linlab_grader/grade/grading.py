@@ -1,0 +1,219 @@
+"""Grade a class: read each submission, grade what changed in parallel, and store it in batches."""
+
+import json
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Protocol
+
+from linlab_grader.assignment.plan import Plan, make_plan
+from linlab_grader.assignment.results import PENDING, UNREADABLE, Fingerprint, Mark, Result
+from linlab_grader.base.errors import Unreadable
+from linlab_grader.base.files import Files, digest, overlay, read_files
+from linlab_grader.course.course import Course
+from linlab_grader.course.lock import locked
+from linlab_grader.engine.speed_marks import without_timings
+from linlab_grader.engine.submission import fault, grade_submission
+from linlab_grader.gpu.pending import Timer, fill_speed_marks
+from linlab_grader.notebooks.answers import answer_digests
+from linlab_grader.notebooks.reading import read_notebook
+from linlab_grader.notebooks.rebuild import rebuild
+from linlab_grader.notebooks.writing import as_submitted
+from linlab_grader.records.gradebook import (
+    AssignmentRecords,
+    CellKey,
+    GradebookEntry,
+    StoredGrade,
+    batches,
+    open_gradebook,
+)
+from linlab_grader.records.store import TIMESTAMP, Store, timestamp_in, timestamp_text
+from linlab_grader.release.release import released_masters
+from linlab_grader.sandbox.sandbox import Sandbox
+
+_SECONDS_BETWEEN_COMMITS = 2
+_BYTES_BETWEEN_COMMITS = 32 * 2**20
+
+Stored = dict[CellKey, StoredGrade]
+
+
+class Runner(Protocol):
+    """Where submissions run. `grade` is called from `jobs` threads at once."""
+
+    jobs: int
+
+    @property
+    def timer(self) -> Timer | None:
+        """What times answers for their speed marks. None if this runner has no GPU."""
+
+    def grade(self, files: Files) -> tuple[Result, Files]: ...
+
+
+@dataclass
+class LocalRunner:
+    plan: Plan
+    sandbox: Sandbox
+    jobs: int = 1
+    timer: Timer | None = None
+
+    def __post_init__(self) -> None:
+        self.sandbox.preload(self.plan.imports())
+
+    def grade(self, files: Files) -> tuple[Result, Files]:
+        return grade_submission(self.plan, self.sandbox, files)
+
+
+@dataclass(frozen=True)
+class Graded:
+    entry: GradebookEntry
+    files: Files | None  # for autograded/; None where what is there is current
+    before: float | None = None  # the automatic score that it replaces
+
+
+def usable_cores() -> int:
+    """Those that this process may use, which on a cluster is not all that the machine has."""
+    cores = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
+    # Slurm does not always bind a job to the cores that it was given.
+    granted = os.environ.get("SLURM_CPUS_PER_TASK") or os.environ.get("SLURM_CPUS_ON_NODE", "")
+    return min(cores, int(granted)) if granted.isdecimal() else cores
+
+
+def plan_for(course: Course, assignment: str) -> Plan:
+    return make_plan(course, assignment, released_masters(course, assignment), course.secret())
+
+
+@dataclass
+class ClassGrader:
+    course: Course
+    plan: Plan
+    runner: Runner
+    force: bool = False
+
+    def __post_init__(self) -> None:
+        self._store = Store(self.course, self.plan.assignment)
+
+    def grade(self, students: list[str], on_done: Callable[[Graded], object]) -> None:
+        with locked(self.course), open_gradebook(self.course) as gradebook:
+            records = AssignmentRecords(gradebook, self.plan.assignment)
+            batch, size, since = list[Graded](), 0, time.monotonic()
+            for graded in self._in_parallel(_with_stored_grades(records, students)):
+                on_done(graded)
+                if graded.files is not None:
+                    batch.append(graded)
+                    size += sum(map(len, graded.files.values()))
+                if (
+                    size > _BYTES_BETWEEN_COMMITS
+                    or time.monotonic() - since > _SECONDS_BETWEEN_COMMITS
+                ):
+                    self._commit(records, batch)
+                    batch, size, since = [], 0, time.monotonic()
+            self._commit(records, batch)
+
+    def _commit(self, records: AssignmentRecords, batch: list[Graded]) -> None:
+        for some in batches(batch):
+            records.record([graded.entry for graded in some])
+        for graded in batch:
+            self._store.save(graded.entry.student, graded.entry.result, graded.files or {})
+
+    def _in_parallel(self, work: Iterable[tuple[str, Stored]]) -> Iterator[Graded]:
+        """Only a few submissions are in memory at a time, however large the class."""
+        pool = ThreadPoolExecutor(self.runner.jobs)
+        running: set[Future[Graded]] = set()
+        try:
+            for student, stored in work:
+                # Enough are queued that no core idles while a batch is stored.
+                if len(running) >= 4 * self.runner.jobs:
+                    done, running = wait(running, return_when=FIRST_COMPLETED)
+                    yield from (future.result() for future in done)
+                running.add(pool.submit(self._grade_one, student, stored))
+            yield from (future.result() for future in as_completed(running))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def _grade_one(self, student: str, stored: Stored) -> Graded:
+        last, files = self._store.result(student), Files()
+        now = self._fingerprint(files)
+        try:
+            files = self._store.submission(student)
+            now = self._fingerprint(files)
+            timestamp = timestamp_in(files)
+            work = {name: content for name, content in files.items() if name != TIMESTAMP}
+            if not last or self.force or not self._is_current(student, last, now, stored):
+                result, output = self.runner.grade(work)
+            elif last.status == PENDING and self.runner.timer:
+                folder = self.course.autograded(self.plan.assignment, student)
+                result, output = replace(last), read_files(folder)
+            else:
+                return Graded(GradebookEntry(student, last, timestamp), None)
+            if self.plan.speed_tests:
+                earlier = _marks_for(now, last)
+                result, output = fill_speed_marks(
+                    self.plan.speed_tests, self.runner.timer, work, (result, output), earlier
+                )
+        except Unreadable as cause:
+            result, output, timestamp = Result(UNREADABLE, notes=[str(cause)]), {}, None
+        except OSError as error:
+            result, output, timestamp = fault(error), {}, None
+        result.fingerprint, result.timestamp = now, timestamp_text(files)
+        output.pop(TIMESTAMP, None)
+        stamp = {TIMESTAMP: files[TIMESTAMP]} if TIMESTAMP in files else {}
+        entry = self._entry(student, result, timestamp, last)
+        return Graded(
+            entry, overlay(output, stamp), last.auto_score if last and last.marks else None
+        )
+
+    def _fingerprint(self, files: Files) -> Fingerprint:
+        return replace(self.plan.fingerprint, submission=digest(files))
+
+    def _is_current(self, student: str, last: Result, now: Fingerprint, stored: Stored) -> bool:
+        """Whether nothing that the last result depends on has changed, and all of it is stored."""
+        return (
+            last.has_marks
+            and last.fingerprint == now
+            and {m.key: m.score for m in last.marks} == {key: g.auto for key, g in stored.items()}
+            and self.course.autograded(self.plan.assignment, student).is_dir()
+        )
+
+    def _entry(
+        self, student: str, result: Result, time: datetime | None, last: Result | None
+    ) -> GradebookEntry:
+        earlier = (last.marks or last.earlier) if last else []
+        if not result.has_marks:
+            same_work = _marks_for(result.fingerprint, last)
+            result.earlier = same_work or without_timings(earlier, self.plan.speed_tests)
+        answers = {mark.key: mark.answer for mark in earlier} or self._answers_on_show(student)
+        changed = [mark.key for mark in result.marks if answers.get(mark.key) != mark.answer]
+        return GradebookEntry(student, result, time, changed, last.outdated if last else [])
+
+    def _answers_on_show(self, student: str) -> dict[CellKey, str]:
+        """What a marker has seen, where stock nbgrader did the last grading."""
+        folder = self.course.autograded(self.plan.assignment, student)
+        answers: dict[CellKey, str] = {}
+        for master in self.plan.masters:
+            with suppress(OSError, Unreadable, ValueError, KeyError):  # missing or damaged
+                typed = as_submitted((folder / f"{master.name}.ipynb").read_bytes())
+                notebook = read_notebook(json.dumps(typed).encode())
+                digests = answer_digests(master, rebuild(notebook, master, False).cells)
+                answers |= {(master.name, cell): text for cell, text in digests.items()}
+        return answers
+
+
+def _marks_for(now: Fingerprint, last: Result | None) -> list[Mark]:
+    """The last marks, if they were for the same work and the same checks."""
+    if last and replace(last.fingerprint, engine=now.engine) == now:
+        return last.marks or last.earlier
+    return []
+
+
+def _with_stored_grades(
+    records: AssignmentRecords, students: list[str]
+) -> Iterator[tuple[str, Stored]]:
+    for some in batches(students):
+        stored = records.submissions(some)
+        yield from ((s, stored[s].grades if s in stored else {}) for s in some)

@@ -1,0 +1,1 @@
+"""Get an assignment to students: verify it, release it, and pack a handout."""

@@ -1,0 +1,117 @@
+"""All that a student needs in one file: a zip, or a notebook that unpacks its own files."""
+
+import base64
+from contextlib import suppress
+from pathlib import Path
+
+import nbformat
+from nbformat import v4
+
+from linlab_grader.assignment.kit_archive import pack_kit, zipped
+from linlab_grader.assignment.plan import exercises_of, require_agreement
+from linlab_grader.base.errors import CourseError, Unreadable
+from linlab_grader.base.files import Files, digest, read_files, write_atomically
+from linlab_grader.checks import VISIBLE_SEED, record_all
+from linlab_grader.course.course import Course
+from linlab_grader.notebooks.finding import find_notebooks
+from linlab_grader.notebooks.master import UNPACK_CELL, Master
+from linlab_grader.notebooks.reading import MAX_SOURCE_CHARACTERS
+from linlab_grader.release.release import release, released_masters
+from linlab_kit.visible import ARCHIVE
+
+# The grader refuses a notebook with too much code, and the student needs room too.
+MAX_PACKED_CHARACTERS = int(0.9 * MAX_SOURCE_CHARACTERS)
+
+_UNPACK = """\
+# @title Run this cell first. It unpacks the files that this notebook needs.
+def _unpack(packed):
+    import base64, io, os, zipfile
+
+    with zipfile.ZipFile(io.BytesIO(base64.b64decode(packed))) as archive:
+        for name in archive.namelist():
+            if name == "{kit}" or not os.path.exists(name):  # keep what you have edited
+                archive.extract(name)
+
+
+_unpack("{packed}")"""
+
+
+def released_files(course: Course, assignment: str) -> tuple[Files, list[str]]:
+    """What students get, and the names of the files in release/ that `release` did not put there.
+
+    Those are left out, since a solved copy or an export of one may be among them.
+    """
+    folder = course.release(assignment)
+    if not any(folder.glob("*.ipynb")):
+        release(course, assignment)
+    masters, exercises = released_masters(course, assignment), exercises_of(course, assignment)
+    _require_blank(folder, masters, assignment)
+    present = read_files(folder, [*course.directory.ignore, ".ipynb_checkpoints"], links=True)
+    notebooks = [f"{master.name}.ipynb" for master in masters]
+    allowed = {*notebooks, *course.support_files(assignment)}
+    files = {name: content for name, content in present.items() if name in allowed}
+    require_agreement(sheets := record_all(exercises, VISIBLE_SEED), masters, assignment)
+    if sheets:
+        files[ARCHIVE] = pack_kit(assignment, sheets)
+        write_atomically(folder / ARCHIVE, files[ARCHIVE])
+    return files, [name for name in present if name not in files]
+
+
+def _require_blank(folder: Path, masters: list[Master], assignment: str) -> None:
+    """An instructor who tries a released notebook leaves answers in it."""
+    for master in masters:
+        path = folder / f"{master.name}.ipynb"
+        if not path.is_file() or _holds_answers(path, master):
+            fault = "has answer cells that were edited" if path.is_file() else "is missing"
+            raise CourseError(f"{path} {fault}. Run `linlab release {assignment}` to rebuild it.")
+
+
+def _holds_answers(path: Path, master: Master) -> bool:
+    with suppress(Unreadable):
+        found = find_notebooks({f"{master.name}.ipynb": path.read_bytes()}, [master], [])
+        return found[master.name].answered > 0
+    return False
+
+
+def is_untouched_handout(path: Path, course: Course, assignment: str) -> bool:
+    """Only such a file may be replaced. Any other could be a download, or somebody's work."""
+    return path.is_file() and _stamp(course, assignment, path.read_bytes()).exists()
+
+
+def remember_handout(course: Course, assignment: str, content: bytes) -> None:
+    write_atomically(_stamp(course, assignment, content), b"")
+
+
+def _stamp(course: Course, assignment: str, content: bytes) -> Path:
+    return course.state / "handouts" / assignment / digest({"": content})
+
+
+def as_zip(assignment: str, files: Files) -> bytes:
+    """In a folder, since every lesson has a kit archive of the same name."""
+    return zipped({f"{assignment}/{name}": content for name, content in files.items()})
+
+
+def as_notebook(assignment: str, files: Files) -> bytes:
+    names = [name for name in files if name.endswith(".ipynb")]
+    if len(names) != 1:
+        raise CourseError(f"{assignment} has {len(names)} notebooks. Hand it out as a .zip.")
+    others = {name: content for name, content in files.items() if name not in names}
+    if not others:
+        return files[names[0]]
+    packed = base64.b64encode(zipped(others)).decode()
+    if len(packed) > MAX_PACKED_CHARACTERS:
+        raise CourseError(
+            f"The files of {assignment} take {len(packed) / 1e6:.1f} MB in a notebook, which has "
+            f"room for {MAX_PACKED_CHARACTERS / 1e6:.1f} MB. Hand it out as a .zip."
+        )
+    notebook = v4.upgrade(nbformat.reads(files[names[0]].decode(), 4))  # cell ids need format 4.5
+    first_code = next((i for i, cell in enumerate(notebook.cells) if cell.cell_type == "code"), 0)
+    notebook.cells.insert(first_code, _unpacking_cell(packed))
+    return f"{nbformat.writes(notebook)}\n".encode()
+
+
+def _unpacking_cell(packed: str) -> nbformat.NotebookNode:
+    folded = {"cellView": "form", "jupyter": {"source_hidden": True}}  # in Colab, and JupyterLab
+    metadata = {"id": UNPACK_CELL, "deletable": False, "editable": False, **folded}
+    source = _UNPACK.format(kit=ARCHIVE, packed=packed)
+    return v4.new_code_cell(source, id=UNPACK_CELL, metadata=metadata)

@@ -1,0 +1,87 @@
+"""Prove an assignment's marking: solutions earn all, blanks nothing, and mistakes are named."""
+
+import json
+from collections.abc import Iterator
+
+from linlab_grader.assignment.building import build
+from linlab_grader.assignment.plan import Plan, exercises_of, make_plan, solution_of
+from linlab_grader.assignment.results import Result
+from linlab_grader.base.errors import GraderFault
+from linlab_grader.base.files import Files
+from linlab_grader.checks import VISIBLE_SEED, Exercise
+from linlab_grader.course.course import Course
+from linlab_grader.engine.speed_marks import NOT_MARKED
+from linlab_grader.engine.submission import grade_submission
+from linlab_grader.gpu.pool import card_pool
+from linlab_grader.sandbox.sandbox import Sandbox
+from linlab_kit.marking.sheet import Sheet
+from linlab_kit.marking.verdict import mark_function
+
+
+def verify(course: Course, assignment: str, sandbox: Sandbox) -> list[str]:
+    """What is wrong with the assignment as it stands in source/. Nothing is released."""
+    built, seed = build(course, assignment), course.secret()
+    plan = make_plan(course, assignment, built.masters, seed)
+    sandbox.preload(plan.imports())
+    solved = grade_submission(plan, sandbox, solution_of(course, assignment), illustrations=True)
+    faults = [*solution_faults(plan, *solved)]
+    faults += _blank_faults(grade_submission(plan, sandbox, built.files)[0])
+    faults += _speed_faults(course, plan, sandbox.mechanism)
+    for exercise in exercises_of(course, assignment):
+        for cases, each in (("hidden", seed), ("visible", VISIBLE_SEED)):
+            sheet = exercise.record(each)
+            faults += [f"{fault} on the {cases} cases" for fault in mistake_faults(exercise, sheet)]
+    return faults
+
+
+def _speed_faults(course: Course, plan: Plan, mechanism: str) -> Iterator[str]:
+    """Whether the solution earns its speed marks. With no GPU, nothing is tried."""
+    with card_pool(plan, course.settings, course.private_paths(), [mechanism]) as cards:
+        names = [speed_test.name for speed_test in plan.speed_tests.values()]
+        try:
+            timings = cards.time(plan.solution, names) if cards else {}
+        except GraderFault as fault:
+            yield f"nothing could be timed: {fault}"
+        else:
+            yield from (
+                f"{n} loses speed marks: {t.message}" for n, t in timings.items() if t.share != 1
+            )
+
+
+def solution_faults(plan: Plan, result: Result, graded: Files) -> Iterator[str]:
+    if not result.has_marks:
+        yield f"the solution was not graded: {'; '.join(result.notes)}"
+    tests = {(m.name, name) for m in plan.masters for name, c in m.cells.items() if c.is_test}
+    for earned in result.marks:
+        passed = earned.score == earned.max_score and all(g.passed for g in earned.groups)
+        if earned.key in tests and not (passed or earned.pending):
+            yield f"the solution loses marks on {earned.name}: {earned.message}"
+    if plan.sheets:
+        yield from _errors_in(graded)
+
+
+def _errors_in(graded: Files) -> Iterator[str]:
+    for content in (content for name, content in graded.items() if name.endswith(".ipynb")):
+        for cell in json.loads(content)["cells"]:
+            for output in cell.get("outputs", []):
+                if output.get("ename") not in (None, "CheckFailed", NOT_MARKED):
+                    yield f"cell {cell['id']} raises {output['ename']}: {output['evalue']}"
+
+
+def _blank_faults(result: Result) -> Iterator[str]:
+    if not result.has_marks:
+        yield f"the blank notebook was not graded: {'; '.join(result.notes)}"
+    yield from (
+        f"blank work earns marks on {earned.name}"
+        for earned in result.marks
+        if earned.score or earned.pending
+    )
+
+
+def mistake_faults(exercise: Exercise, sheet: Sheet) -> Iterator[str]:
+    for mistake in exercise.mistakes:
+        verdict = mark_function(sheet, mistake.function)
+        if verdict.problem is None:
+            yield f"{exercise.name}: the mistake {mistake.id} is not caught"
+        elif verdict.problem.mistake != mistake.id:
+            yield f"{exercise.name}: the mistake {mistake.id} is named {verdict.problem.mistake}"

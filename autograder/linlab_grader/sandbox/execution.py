@@ -1,0 +1,173 @@
+"""Run a notebook's cells so that a runaway costs only what needs it.
+
+When a statement loops, crashes or breaks a limit, the kernel is killed, and a new one replays the
+notebook without that statement.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from linlab_grader.base.files import Files
+from linlab_grader.sandbox.cell_run import CellRun
+from linlab_grader.sandbox.kernel import Kernel
+from linlab_grader.sandbox.sandbox import Sandbox
+from linlab_grader.sandbox.watch import MB, Stopped
+from linlab_kernel.requests import RunCell
+
+_INTERRUPT_GRACE_SECONDS = 0.5
+_RESTARTS_BEFORE_DEFINITIONS_ONLY = 6
+_MAX_RESTARTS = 100
+_MAX_CELL_OUTPUT = 12 * MB  # a picture must fit in one message, even if escaping doubles it
+
+
+@dataclass
+class Step:
+    """A code cell, and what has been learned about it."""
+
+    source: str
+    given: bool = False  # the lesson's own cell, which expects every answer under its name
+    run: CellRun | None = None
+    skip: list[int] = field(default_factory=list)
+    abandoned: bool = False
+    stops: list[Stopped] = field(default_factory=list)
+
+
+class OutOfTime(Exception):
+    """The notebook as a whole has had all that it is allowed."""
+
+
+class Execution:
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        files: Files,
+        steps: list[Step],
+        exercises: list[str],
+        seconds: float,
+    ) -> None:
+        """`seconds` is allowed for each statement of a lesson, or each cell of another notebook."""
+        self.steps = steps
+        self._sandbox, self._files, self._exercises = sandbox, files, exercises
+        self._seconds, self._limits = seconds, sandbox.settings.limits
+        self._room = int(self._limits.output_mb * MB)
+        self._kernel: Kernel | None = None
+        self._avoid: set[str] = set()
+        self._spent = 0.0
+        self._restarts = self._cell_restarts = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.drop_kernel()
+
+    def kernel(self) -> Kernel:
+        """A live kernel in which every cell has run."""
+        while self._kernel is None:
+            if self._spent > self._limits.notebook_seconds or self._restarts > _MAX_RESTARTS:
+                raise OutOfTime
+            self._kernel = self._sandbox.start(self._files, self._exercises)
+            if not all(self._run_step(self._kernel, s) for s in self.steps if not s.abandoned):
+                self._cell_restarts += 1
+                self.drop_kernel()
+        return self._kernel
+
+    def drop_kernel(self) -> None:
+        kernel, self._kernel = self._kernel, None
+        if kernel:
+            self._spent += kernel.watch.elapsed
+            self._restarts += 1
+            self._sandbox.discard(kernel)
+
+    def _run_step(self, kernel: Kernel, step: Step) -> bool:
+        """Run a step, and say whether the kernel can go on. A replay leaves its record as it is."""
+        is_replay = step.run is not None
+        room = 0 if is_replay else max(1, min(self._room, _MAX_CELL_OUTPUT))
+        run, survived = CellRun(room), True
+        running = _RunningCell(kernel, run, self._seconds, bool(self._exercises), self._time_left)
+        try:
+            running.follow(self._request(step, room))
+        except Stopped as stop:
+            running.stop, survived = running.stop or stop, False
+        if running.stop:
+            self._blame(step, running, running.stop)
+        # A lesson goes on below the statement that ran away, so its cell is not over yet.
+        if not is_replay and (survived or step.abandoned or not self._exercises):
+            for cause in step.stops:
+                run.fail(cause.error_name, f"This cell {cause}.")
+                run.error = cause.error_name
+            step.run = run
+            self._room -= room - run.room
+        return survived
+
+    def _request(self, step: Step, room: int) -> RunCell:
+        hopeless = self._cell_restarts >= _RESTARTS_BEFORE_DEFINITIONS_ONLY
+        definitions_only = hopeless and bool(self._exercises)
+        avoid = sorted(self._avoid)
+        return RunCell(step.source, room, step.skip, avoid, definitions_only, step.given)
+
+    def _blame(self, step: Step, running: "_RunningCell", stop: Stopped) -> None:
+        step.stops.append(stop)
+        if running.statement is None or running.statement in step.skip:
+            step.abandoned = True
+        else:
+            step.skip.append(running.statement)
+        # Or each later cell that calls an endless function would wait out the limit again.
+        self._avoid.update(name for name in self._exercises if name in running.needs)
+
+    def _time_left(self, kernel: Kernel) -> float:
+        return self._limits.notebook_seconds - self._spent - kernel.watch.elapsed
+
+
+@dataclass
+class _RunningCell:
+    """One cell's messages, from the request to the end."""
+
+    kernel: Kernel
+    run: CellRun
+    seconds: float
+    in_lesson: bool
+    time_left: Callable[[Kernel], float]
+    statement: int | None = None
+    needs: list[Any] = field(default_factory=list)
+    stop: Stopped | None = None
+
+    def follow(self, request: RunCell) -> None:
+        self._restart_clock()
+        self.kernel.send(request)
+        try:
+            self._read_to_end()
+        except Stopped as stop:
+            if stop.reason != "time" or self.in_lesson or self.time_left(self.kernel) <= 0:
+                raise
+            # Like nbgrader, interrupt first: what the cell has done so far is kept.
+            self.stop = stop
+            self.kernel.watch.allow(_INTERRUPT_GRACE_SECONDS)
+            self.kernel.interrupt()
+            self._read_to_end()
+
+    def _restart_clock(self) -> None:
+        self.kernel.watch.allow(min(self.seconds, self.time_left(self.kernel)))
+
+    def _read_to_end(self) -> None:
+        while True:
+            match self.kernel.receive():
+                case ("at", int(index), list(needs)):
+                    self._move_to(index, needs)
+                case ("spoiled", "memory" | "background" as reason):
+                    raise Stopped(reason)
+                case ("done", bool(succeeded)):
+                    if not (succeeded or self.run.error):
+                        self.run.fail("Error", "This cell failed.")
+                    return
+                case message:
+                    self.run.add(message)
+
+    def _move_to(self, index: int, needs: list[Any]) -> None:
+        if self.statement is not None:
+            self.kernel.watch.check_scratch()  # now, while it is clear which statement wrote
+        if self.stop is None:
+            self.statement, self.needs = index, needs
+        if self.in_lesson:
+            self._restart_clock()
