@@ -126,7 +126,7 @@ def test_a_handout_never_overwrites_work(out, course, linlab):
     )
     write_files(course.root, {"class.zip": zipped({"ada/a.ipynb": work()})})
     before = (course.root / out).read_bytes()
-    assert "--out" in linlab(course.root, "handout", "01", "--out", out, status=1)
+    assert out in linlab(course.root, "handout", "01", "--out", out, status=1)
     assert (course.root / out).read_bytes() == before
 
 

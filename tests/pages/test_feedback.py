@@ -111,7 +111,7 @@ def test_the_zip_has_each_page_under_the_platforms_name(graded, linlab, tmp_path
         assert archive.namelist() == [names["ada"]]
         assert b"Feedback for ada" in archive.read(names["ada"])
         archive.writestr("work.ipynb", "{}")
-    assert "more than pages" in linlab(graded.root, "feedback", LESSON, "--zip", path, status=1)
+    assert "Name another file" in linlab(graded.root, "feedback", LESSON, "--zip", path, status=1)
 
 
 def test_nbgraders_exchange_carries_the_lesson_out_and_the_page_back(

@@ -149,7 +149,7 @@ def test_scores_are_scaled_to_a_known_maximum_and_overwrite_only_a_grade_file(te
         assert term.export("07", "--into", term.file(text), status=1) is None
         assert "--points" in term.said
     for path in (download, term.root / "gradebook.db"):
-        assert "no grade file" in term.run("export", "07", "--out", path, status=1)
+        assert "Name another file" in term.run("export", "07", "--out", path, status=1)
 
 
 def test_scores_are_rounded_half_up():

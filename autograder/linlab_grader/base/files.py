@@ -82,8 +82,14 @@ def write_atomically(path: Path, content: bytes) -> None:
 def replacing(folder: Path) -> Iterator[Path]:
     """Yield a folder beside `folder`, which takes its place if the block succeeds."""
     new, old = (folder.with_name(f".{folder.name}.{age}") for age in ("new", "old"))
-    for leftover in (new, old):
-        shutil.rmtree(leftover, ignore_errors=True)
+
+    def tidy() -> None:
+        if old.exists() and not folder.exists():  # a run was stopped between the two renames
+            old.rename(folder)
+        for leftover in (new, old):
+            shutil.rmtree(leftover, ignore_errors=True)
+
+    tidy()
     new.mkdir(parents=True)
     try:
         yield new
@@ -91,5 +97,4 @@ def replacing(folder: Path) -> Iterator[Path]:
             folder.rename(old)
         new.rename(folder)
     finally:
-        for leftover in (new, old):
-            shutil.rmtree(leftover, ignore_errors=True)
+        tidy()

@@ -10,7 +10,7 @@ from nbformat import v4
 from linlab_grader.assignment.kit_archive import pack_kit, zipped
 from linlab_grader.assignment.plan import exercises_of, require_agreement
 from linlab_grader.base.errors import CourseError, Unreadable
-from linlab_grader.base.files import Files, digest, read_files, write_atomically
+from linlab_grader.base.files import Files, read_files, write_atomically
 from linlab_grader.checks import VISIBLE_SEED, record_all
 from linlab_grader.course.course import Course
 from linlab_grader.notebooks.finding import find_notebooks
@@ -71,19 +71,6 @@ def _holds_answers(path: Path, master: Master) -> bool:
         found = find_notebooks({f"{master.name}.ipynb": path.read_bytes()}, [master], [])
         return found[master.name].answered > 0
     return False
-
-
-def is_untouched_handout(path: Path, course: Course, assignment: str) -> bool:
-    """Only such a file may be replaced. Any other could be a download, or somebody's work."""
-    return path.is_file() and _stamp(course, assignment, path.read_bytes()).exists()
-
-
-def remember_handout(course: Course, assignment: str, content: bytes) -> None:
-    write_atomically(_stamp(course, assignment, content), b"")
-
-
-def _stamp(course: Course, assignment: str, content: bytes) -> Path:
-    return course.state / "handouts" / assignment / digest({"": content})
 
 
 def as_zip(assignment: str, files: Files) -> bytes:

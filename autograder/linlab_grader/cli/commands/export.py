@@ -3,19 +3,17 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 from linlab_grader.base.errors import CourseError
-from linlab_grader.base.files import write_atomically
 from linlab_grader.base.terminal import console, printable
 from linlab_grader.collect.gradefile.columns import find_column
 from linlab_grader.collect.gradefile.layouts import read_grade_file
 from linlab_grader.course.course import Course
 from linlab_grader.course.lock import locked
+from linlab_grader.course.outputs import output
 from linlab_grader.export.filling import Filler
 from linlab_grader.export.plain import plain_csv
 from linlab_grader.export.scores import Policy, marks_for
 from linlab_grader.records.roster import read_roster
 from linlab_grader.records.standings import late_penalties, store_late_penalties
-
-_TABLES = (".csv", ".tsv", ".xls")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -37,11 +35,10 @@ def _points(text: str) -> float:
 def run(args: Namespace) -> int:
     if args.column and not args.into:
         raise CourseError("--column is a column of the platform's file. Name that with --into.")
-    if args.out.exists() and args.out.suffix.lower() not in _TABLES and args.out != args.into:
-        raise CourseError(f"{args.out} exists, and is no grade file. Choose another --out.")
     course, policy = Course.at(Path.cwd()), Policy(args.partial, args.zero_missing)
     assignments = list(dict.fromkeys(course.assignments(name)[0] for name in args.assignments))
-    with locked(course):
+    in_place = bool(args.into and args.out.exists() and args.out.samefile(args.into))
+    with locked(course), output(course, "export", args.out, in_place=in_place) as draft:
         all_marks = [marks_for(course, assignment) for assignment in assignments]
         for marks in all_marks:
             store_late_penalties(course, marks.assignment, late_penalties(marks.standings.values()))
@@ -54,7 +51,7 @@ def run(args: Namespace) -> int:
             for student in course.directory.student_id_exclude.split(","):
                 roster.people.pop(student, None)
             outcome = plain_csv(roster, all_marks, policy, args.points)
-        write_atomically(args.out, outcome.content)
+        draft.write_bytes(outcome.content)
     outcome.show(all_marks)
     console.print(printable(f"Wrote {args.out}: {outcome.summary}."))
     return 0

@@ -1,11 +1,13 @@
 import os
 from argparse import ArgumentParser, Namespace
+from contextlib import nullcontext
 from pathlib import Path
 
 from linlab_grader.base.errors import CourseError
 from linlab_grader.base.terminal import console, show_list
 from linlab_grader.course.course import Course
 from linlab_grader.course.lock import locked
+from linlab_grader.course.outputs import output
 from linlab_grader.grade.grading import plan_for
 from linlab_grader.pages.publishing import FeedbackFolders, with_a_page
 from linlab_grader.pages.upload import holds_only_pages, pack
@@ -24,14 +26,15 @@ def run(args: Namespace) -> int:
     (assignment,) = course.assignments(args.assignment)
     if args.zip:
         _require_zip_possible(course, assignment, args.zip)
-    with locked(course):
+    target = output(course, "feedback", args.zip, holds_only_pages) if args.zip else nullcontext()
+    with locked(course), target as draft:
         plan = plan_for(course, assignment)
         standings, folders = list(Standings(course, plan)), FeedbackFolders(course, plan)
         store_late_penalties(course, assignment, late_penalties(standings))
         ready = with_a_page(standings)
         folders.clear()
         folders.publish(ready, ready)
-        left_out = pack(folders, ready, args.zip) if args.zip else {}
+        left_out = pack(folders, ready, draft) if draft else {}
     written = {standing.student for standing in ready}
     waiting = [s for s in standings if s.student not in written]
     show_list("No page", (f"{s.student}: {'; '.join(s.notes)}" for s in waiting))
@@ -47,10 +50,8 @@ def run(args: Namespace) -> int:
 
 
 def _require_zip_possible(course: Course, assignment: str, path: Path) -> None:
-    if path.suffix.lower() != ".zip" or not os.access(path.parent, os.W_OK):
-        raise CourseError(f"{path} must end in .zip, and lie in a folder that can be written.")
-    if path.exists() and not holds_only_pages(path):
-        raise CourseError(f"{path} exists, and holds more than pages. Choose another name.")
+    if path.suffix.lower() != ".zip":
+        raise CourseError(f"{path} must end in .zip.")
     if not any(origin.feedback_name for origin in read_origins(course, assignment).values()):
         raise CourseError(
             "--zip names each page after the student's file in a Canvas or Moodle download, and "

@@ -1,11 +1,10 @@
-import os
 import time
 from argparse import ArgumentParser, Namespace
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from linlab_grader.assignment.results import PENDING
-from linlab_grader.base.errors import CourseError
+from linlab_grader.base.stored import Damaged, read_json
 from linlab_grader.cli.commands import positive
 from linlab_grader.course.settings import read_settings
 from linlab_grader.sandbox.sandbox import UNCONFINED, Sandbox
@@ -22,8 +21,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    if args.json and not os.access(args.json.parent, os.W_OK):
-        raise CourseError(f"{args.json} cannot be written. Does its folder exist?")
     started = time.monotonic()
     with ExitStack() as stack:
         if args.scheduler:
@@ -36,6 +33,7 @@ def run(args: Namespace) -> int:
         from linlab_grader.cli.progress import grade_class
         from linlab_grader.course.course import Course
         from linlab_grader.course.lock import locked
+        from linlab_grader.course.outputs import output
         from linlab_grader.gpu.pool import card_pool
         from linlab_grader.grade.grading import LocalRunner, Runner, plan_for, usable_cores
         from linlab_grader.records.store import Store
@@ -43,6 +41,7 @@ def run(args: Namespace) -> int:
         course = Course.at(Path.cwd())
         (assignment,) = course.assignments(args.assignment)
         stack.enter_context(locked(course))
+        json = args.json and stack.enter_context(output(course, "grade", args.json, _holds_results))
         plan = plan_for(course, assignment)
         runner: Runner
         if args.scheduler:
@@ -58,9 +57,18 @@ def run(args: Namespace) -> int:
             cards = card_pool(plan, course.settings, course.private_paths(), mechanisms)
             jobs = args.jobs or usable_cores()
             runner = LocalRunner(plan, sandbox, jobs, stack.enter_context(cards))
-        status = grade_class(course, plan, runner, args.force, args.json, started)
+        status = grade_class(course, plan, runner, args.force, json, started)
         # With a card at hand, a mark is left pending only where the grader failed.
         results = map(
             Store(course, assignment).result, course.students(assignment) if runner.timer else []
         )
         return status or int(any(result and result.status == PENDING for result in results))
+
+
+def _holds_results(path: Path) -> bool:
+    with suppress(Damaged):
+        entries = (read_json(path, dict[str, dict[str, object]]) or {}).values()
+        return {tuple(e) for e in entries} == {
+            ("status", "score", "max_score", "notes", "exercises")
+        }
+    return False

@@ -6,8 +6,9 @@ from linlab_grader.base.files import write_atomically
 from linlab_grader.base.terminal import console
 from linlab_grader.course.course import Course
 from linlab_grader.course.lock import locked
+from linlab_grader.course.outputs import output
 from linlab_grader.grade.grading import plan_for
-from linlab_grader.pages.rendering import private_folder
+from linlab_grader.pages.rendering import SIGNATURE, private_folder
 from linlab_grader.pages.report import report_page
 
 
@@ -23,7 +24,15 @@ def run(args: Namespace) -> int:
         raise CourseError(f"The report is a web page, so {args.out} must end in .html.")
     with locked(course):
         page = report_page(course, plan_for(course, assignment))
-        path = args.out or private_folder(course, "reports") / f"{assignment}.html"
-        write_atomically(path, page)
+        if path := args.out:
+            with output(course, "report", path, _is_a_report) as draft:
+                draft.write_bytes(page)
+        else:
+            write_atomically(path := private_folder(course, "reports") / f"{assignment}.html", page)
     console.print(f"Wrote {path}. It names students, so keep it private.")
     return 0
+
+
+def _is_a_report(path: Path) -> bool:
+    head = path.read_bytes()[:2000]
+    return SIGNATURE in head and b": Class report</title>" in head
