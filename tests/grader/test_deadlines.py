@@ -51,7 +51,7 @@ def test_the_rule_and_extensions_are_applied_anew_on_every_run(course, grade):
         gradebook.db.commit()
     extended = RULES + "extensions = { too_late = 2026-03-12, nobody = 2026-03-12 }"
     assert scores_under(extended, course, grade) == expected | {"too_late": 10, "just_late": 10}
-    assert "5 of them unchanged" in grade.printed and "unknown students: nobody" in grade.printed
+    assert "5 of them unchanged" in grade.printed and "names 'nobody', who is no" in grade.printed
     no_deadline = RULES.partition("[assignments")[0]
     assert scores_under(no_deadline, course, grade) == dict.fromkeys(TIMES, 10)
     assert scores_under("", course, grade) == dict.fromkeys(TIMES, 10)

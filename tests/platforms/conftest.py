@@ -1,5 +1,7 @@
 """Invented downloads, and a course with two tiny assignments that are quick to grade."""
 
+import csv
+import io
 import shutil
 import zipfile
 
@@ -89,6 +91,18 @@ class Term:
         out.unlink(missing_ok=True)
         self.said = self.run("export", *words, "--out", out, status=status)
         return out.read_bytes() if out.exists() else None
+
+    def fill(self, *words):
+        """A copy of the file that follows --into, filled in place."""
+        at = words.index("--into") + 1
+        copy = self.file(words[at].read_bytes(), words[at].suffix)
+        self.said = self.run("export", *words[:at], copy, *words[at + 1 :], "--out", copy)
+        return copy.read_bytes()
+
+    def scores(self, *words):
+        """By student, from a plain export."""
+        rows = csv.DictReader(io.StringIO(self.export(*words).decode("utf-8-sig")))
+        return {row["student"]: row["score"] for row in rows}
 
     def notebooks(self):
         return {student: files.get("ridge.ipynb") for student, files in self.submitted().items()}

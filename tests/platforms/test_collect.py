@@ -126,7 +126,7 @@ def test_moodles_blind_marking_needs_no_names(term):
     download = term.zip({ADA.replace("Ada Quill", "Participant"): term.notebook(1)})
     term.collect(download, "--roster", sheet := term.file(blind.format("")))
     term.grade()
-    assert term.export("07", "--into", sheet).decode() == blind.format(3)
+    assert term.fill("07", "--into", sheet).decode() == blind.format(3)
     term.collect("--roster", term.file(f"{WORKSHEET}Participant 51,Ada Quill,aq@example.edu,,,8,-"))
     assert list(term.submitted()) == ["aq"]
 

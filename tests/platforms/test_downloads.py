@@ -15,6 +15,7 @@ from linlab_grader.collect.download import archive, unpacking
 from linlab_grader.collect.download.sorting import Expected, sort_out
 from linlab_grader.records.store import Store
 
+ATTEMPT = ["attempt", "poging", "Versuch", "tentative", "försök", "尝试"]
 ODD_PARTS = ["/", "\\", "..", ".", "a", "A", "é" * 150, ".ipynb", "timestamp.txt", "\n", " (2)"]
 
 
@@ -63,6 +64,11 @@ def test_a_download_and_a_students_zip_are_read_alike(term, remade):
         (["40117_10_folds.ipynb", "10_folds_40118.ipynb"], ["40117", "40118"]),
         (["ada_2026_10_a.ipynb", "bo_2026_10_a.ipynb"], ["ada_2026_10_a", "bo_2026_10_a"]),
         (["1_11_901_a.ipynb", "LATE_anon_b3Zt9_902_a.ipynb"], ["11", "anon_b3Zt9"]),
+        (["team_1_40117_9930021_p.ipynb", "red_1_40121_9930022_p.ipynb"], ["40117", "40121"]),
+        (["lab_2_1_40117_9930021_p.ipynb", "team_2_40121_text.html"], ["40117", "40121"]),
+        (["q_40117_9930021_20260303_p.ipynb", "r_12_9902_2026_p.ipynb"], ["12", "40117"]),
+        (["Default group_assignsubmission_file/p.ipynb"], ["0"]),
+        ([f"HW_7_a_q_{word}_2026-03-03-21-05-44_p.ipynb" for word in ATTEMPT], ["q"]),
         (["31-5 - N0123456 - Ada Quill- Mar 3, 2026 9:05 PM - a.ipynb"], ["31"]),
     ],
 )

@@ -52,7 +52,7 @@ def check_every_save(term, template, before, after, skip=()):
             file = term.file(save(template.format(*before)))
             term.collect("--roster", file)
             assert term.submitted() == submitted, name
-            assert term.export("07", "--into", file) == save(template.format(*after)), name
+            assert term.fill("07", "--into", file) == save(template.format(*after)), name
 
 
 CANVAS = """\
@@ -102,7 +102,7 @@ Last modified (submission),Last modified (grade),Feedback comments
 Participant 512340,Ada Quill,aquill@example.edu,Submitted for grading,{},20.00,Yes,\
 "Tuesday, 3 March 2026, 1:05 PM",-,"Two
 lines, ""quoted""\"
-Participant 512341,Ada Quill,aquill2@example.edu,Submitted - Extension granted,{},20.00,Yes,\
+Participant 512341,Ada Quill,aquill2@example.edu,Submitted for grading,{},20.00,Yes,\
 "Tuesday, 3 March 2026, 9:05 PM",-,
 Participant 512342,Zoë Reed,zreed@example.edu,No submission,,20.00,Yes,-,-,
 """
@@ -133,8 +133,7 @@ def test_moodle(term):
         "aquill": b"2026-03-03 18:05:00.000000 UTC",
         "aquill2": b"2026-03-04 02:05:00.000000 UTC",
     }
-    said = term.collect("--roster", term.file(MOODLE.format("", "")))
-    assert "(row 3): Moodle has an extension" in said
+    term.collect("--roster", term.file(MOODLE.format("", "")))
     name = read_origins(term.course, "07_ridge")["aquill2"].feedback_name
     assert name == "Ada Quill_512341_assignsubmission_file_feedback.html"
     assert "No submission from 1: zreed" in term.run("grade", "07")
@@ -198,7 +197,7 @@ def test_brightspace(term):
     # With no number in it, a file that is separated by commas cannot show a decimal comma.
     check_every_save(term, BRIGHTSPACE, ["", "", ""], ["7.5", "10", "20"], skip=["quoted commas"])
     bare = "OrgDefinedId,Username,Ridge Points Grade,End-of-Line Indicator\n#900117,#aquill,{},#\n"
-    assert term.export("07", "--into", term.file(bare.format(""))).decode() == bare.format(3)
+    assert term.fill("07", "--into", term.file(bare.format(""))).decode() == bare.format(3)
     again = term.zip({"310444-58999 - Wei Li - Mar 9, 2026 905 PM/lasso.ipynb": b"next week's"})
     term.run("collect", "08", again)
     assert list(term.submitted("08_lasso")) == ["wli"]

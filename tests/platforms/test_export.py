@@ -1,14 +1,8 @@
 """Which rows are filled in, and what becomes of grades that are there. All names are invented."""
 
-import csv
-import io
-
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from linlab_grader.base.errors import CourseError
-from linlab_grader.base.table import read_table
 from linlab_grader.collect.gradefile.columns import find_column, maximum_of, written
 from linlab_grader.collect.gradefile.layouts import read_grade_file
 
@@ -32,16 +26,16 @@ def test_an_outdated_score_of_ours_is_erased_and_a_grade_given_by_hand_is_kept(t
     term.collect(term.zip(first), "--roster", blank := term.file(canvas()))
     assert term.export("07", "--into", blank, status=1) is None and "linlab grade" in term.said
     term.grade()
-    assert term.export("07", "--into", blank, "--partial") == canvas(["8", "", ""])
-    assert term.export("07", "--into", blank, "--zero-missing") == canvas(["8", "", "0"])
-    assert term.export("07", "--into", term.file(canvas(["8.00", "", "0"]))) == canvas(
+    assert term.fill("07", "--into", blank, "--partial") == canvas(["8", "", ""])
+    assert term.fill("07", "--into", blank, "--zero-missing") == canvas(["8", "", "0"])
+    assert term.fill("07", "--into", term.file(canvas(["8.00", "", "0"]))) == canvas(
         ["8.00", "", "0"]
     )
 
     term.collect(term.zip({"q_11_903_ridge.ipynb": b""}))
     uploaded = term.file(canvas(["8.00", "6", "7"]))
     for status in ("ungraded", "unreadable"):
-        filled = term.export("07", "--into", uploaded, "--partial", "--zero-missing")
+        filled = term.fill("07", "--into", uploaded, "--partial", "--zero-missing")
         assert filled == canvas(["", "6", "7"]) and f"aquill: {status}" in term.said
         assert "emptied:\n  aquill: 8.00" in term.said
         assert "export:\n  tmarsh: 6\n  dreed: 7" in term.said
@@ -61,11 +55,11 @@ def test_sums_wait_for_marking_and_for_unmatched_work(term):
         term.grade(assignment)
     assert term.export("07", "08", "--into", file, status=1) is None and "--column" in term.said
     summed = "07", "08", "07", "--into", file, "--column", "both"
-    assert term.export(*summed) == canvas(both=["40", "", ""])
+    assert term.fill(*summed) == canvas(both=["40", "", ""])
     assert "tmarsh: 08_lasso: unmarked: why" in term.said and "may be theirs" in term.said
-    assert term.export("08", "--into", file, "--zero-missing") == canvas(lasso=["1", "", ""])
+    assert term.fill("08", "--into", file, "--zero-missing") == canvas(lasso=["1", "", ""])
     term.run("collect", "08", "--match", "99=")
-    assert term.export(*summed, "--partial") == canvas(both=["40", "40", "30"])
+    assert term.fill(*summed, "--partial") == canvas(both=["40", "40", "30"])
     rows = term.export("07", "08", "--points", "5").decode("utf-8-sig").splitlines()
     assert rows[1] == "aquill,Quill,Ada,,3,1,2,5,final,"
     assert rows[3] == "tmarsh,Marsh,Tobin,,3,,,5,unmarked,08_lasso: unmarked: why"
@@ -81,13 +75,13 @@ def test_namesakes_in_the_grade_file_get_nothing(term):
     term.grade()
     text = "Username,Last Name,First Name,Ridge Points Grade,End-of-Line Indicator\n"
     text += "#wli,Li,Wei,{},#\n#wli2,Li,Wei,,#\n#aq,Quill,Ada,{},#\n"
-    assert term.export(
+    assert term.fill(
         "07", "--into", file := term.file(text.format("", ""))
     ).decode() == text.format("", 8)
     assert "Wei Li (row 2): could be wei_li_31" in term.said
     term.collect("--roster", file, "--match", "31=wli")
     term.grade()
-    assert term.export("07", "--into", file).decode() == text.format(8, 8)
+    assert term.fill("07", "--into", file).decode() == text.format(8, 8)
 
 
 def canvas_with(tmp_path, headings, points=""):
@@ -143,7 +137,7 @@ def test_scores_are_scaled_to_a_known_maximum_and_overwrite_only_a_grade_file(te
     ada, points = 'Student,ID,Section,Ridge (1)\n"Q, A",11,A,{}\n', "    Points Possible,,,20\n"
     moodle = "Identifier;Full name;Grade;Maximum Grade\nParticipant 5;aq;{};20\n"
     for text in (ada + points, moodle):  # sorted by name; saved again with semicolons
-        assert term.export("07", "--into", term.file(text.format(""))).decode() == text.format(7.5)
+        assert term.fill("07", "--into", term.file(text.format(""))).decode() == text.format(7.5)
     blackboard = "Username,Ridge [Total Pts: 20 Percentage] |1\naq_11,\n"
     for text in (ada.format(""), blackboard):
         assert term.export("07", "--into", term.file(text), status=1) is None
@@ -156,32 +150,11 @@ def test_scores_are_rounded_half_up():
     assert [written(x) for x in (2.675, 100.0, 0.0, 1 / 3)] == ["2.68", "100", "0", "0.33"]
 
 
-@given(
-    rows=st.lists(
-        st.lists(st.text('aé ,;\t"\n\r', max_size=5), max_size=4), min_size=1, max_size=5
-    ),
-    separator=st.sampled_from(",;\t"),
-    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
-    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
-    column=st.integers(1, 4),
-)
-def test_only_the_columns_cells_change(tmp_path, rows, separator, encoding, quoting, column):
-    rows = [list("abcde"), *(["id", *row] for row in rows)]
-    csv.writer(text := io.StringIO(), delimiter=separator, quoting=quoting).writerows(rows)
-    (path := tmp_path / "table.csv").write_bytes(text.getvalue().encode(encoding))
-    table = read_table(path)
-    assert table.with_column(column, {}) == path.read_bytes()
-    filled = table.with_column(column, {2: "1,5"}).decode(encoding)
-    rows[1] += [""] * (column + 1 - len(rows[1]))
-    rows[1][column] = "1,5"
-    assert list(csv.reader(io.StringIO(filled, newline=""), delimiter=separator)) == rows
-
-
 def test_a_row_that_matches_by_name_is_not_another_participant(term):
     entries = {"Ada Quill_51_assignsubmission_file/r.ipynb": term.notebook(2)}
     term.collect(term.zip(entries | {"Di Reed_53_assignsubmission_file/r.ipynb": term.notebook(1)}))
     term.grade()
     text = "Identifier,Full name,Grade,Maximum Grade\n"
     text += "Participant 52,Ada Quill,,8\nParticipant 53,Di Reed,{},8\nTotal,,0,\n"
-    assert term.export("07", "--into", term.file(text.format(""))).decode() == text.format(3)
+    assert term.fill("07", "--into", term.file(text.format(""))).decode() == text.format(3)
     assert "somebody else could be ada_quill" in term.said

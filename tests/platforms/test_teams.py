@@ -61,7 +61,7 @@ def test_a_moodle_group_is_never_the_person_with_its_number(term):
     days = {student: files["timestamp.txt"][:10] for student, files in term.submitted().items()}
     assert days == {"a": b"2026-03-03", "b": b"2026-03-03", "d": b"2026-03-09"}
     term.grade()
-    assert term.export("07", "--into", term.file(blank)).decode() == WORKSHEET.format(3, 8, 8)
+    assert term.fill("07", "--into", term.file(blank)).decode() == WORKSHEET.format(3, 8, 8)
     pages, _ = upload(term, "07")
     assert set(pages) == {f"{RED}_feedback.html", f"{BLUE}_feedback.html"}
     assert b"Feedback for a, b" in pages[f"{RED}_feedback.html"]
@@ -131,3 +131,24 @@ def test_canvas_feedback_opens_as_the_kind_of_file_that_was_handed_in(term):
         "feedback.html"
     )
     assert b"could not be read" in pages["m_12_903_feedback.html"]
+
+
+def test_a_canvas_team_whose_name_ends_in_a_number(term):
+    teams = term.file("id,team\naquill,Team 1\ntmarsh,Team 1\n")
+    entries = {"team_1_11_901_p.ipynb": term.notebook(2), "reeddi_13_902_12_903_p.ipynb": b"d"}
+    term.collect(term.zip(entries), "--roster", term.file(CANVAS), "--teams", teams)
+    ours = {"p.ipynb": term.notebook(2)}
+    assert term.submitted() == {"aquill": ours, "tmarsh": ours, "dreed": {"12_903_p.ipynb": b"d"}}
+    term.grade()
+    assert "team_1_11_901_feedback.ipynb" in upload(term, "07")[0]
+
+
+def test_moodles_default_group_has_no_number(term):
+    entries = {"Default group_assignsubmission_file": 2, BLUE: 1}
+    sheet = WORKSHEET.replace("red_1", "Default group")
+    download = term.zip({f"{folder}/a.ipynb": term.notebook(x) for folder, x in entries.items()})
+    term.collect(download, "--roster", blank := term.file(sheet.format("", "", "")))
+    term.grade()
+    assert term.fill("07", "--into", blank).decode() == sheet.format(3, 8, 8)
+    pages, said = upload(term, "07")
+    assert list(pages) == [f"{BLUE}_feedback.html"] and "Not in the zip:\n  a:" in said

@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from linlab_grader.assignment.results import PENDING
-from linlab_grader.base.terminal import console, printable, show_list
+from linlab_grader.base.terminal import console, printable, show_list, show_names
 from linlab_grader.grade.grading import Graded
 from linlab_grader.records.standings import (
     Penalties,
@@ -41,6 +41,7 @@ class Summary:
     _exercises: dict[str, _ExerciseTally] = field(default_factory=dict)
     _moved: dict[str, str] = field(default_factory=dict)
     _noted: dict[str, str] = field(default_factory=dict)
+    _late: dict[str, str] = field(default_factory=dict)
     _not_graded: dict[str, str] = field(default_factory=dict)
     _pending: int = 0
 
@@ -64,8 +65,10 @@ class Summary:
             return
         self._marked += 1
         self._pending += standing.status == PENDING
-        if standing.notes:
-            self._noted[standing.student] = "; ".join(standing.notes)[:300]
+        if standing.to_decide:
+            self._noted[standing.student] = "; ".join(standing.to_decide)[:300]
+        if standing.late_note:
+            self._late[standing.student] = standing.late_note
         for item in standing.items:
             exercise = self._exercises.setdefault(item.label, _ExerciseTally(item.mark.max_score))
             exercise.open += item.score is None
@@ -79,15 +82,17 @@ class Summary:
         if self._exercises:
             console.print(self._table(standings.plan.assignment))
         _list("Automatic scores that moved", self._moved)
+        _list("Late", self._late, _MAX_NOTED)
         _list("Graded, with a note", self._noted, _MAX_NOTED)
         _list("Not graded", self._not_graded)
         if self._pending:
             console.print(f"{self._pending} wait for their speed marks: grade again on a GPU.")
         if missing := standings.missing():
             console.print(printable(f"No submission from {len(missing)}: {', '.join(missing)}"))
-        if unknown := standings.unknown_extensions():
+        show_names("Excused", sorted(standings.arrangements.excused))
+        for unclear in standings.arrangements.unclear:
             console.print(
-                printable(f"Extensions for unknown students: {', '.join(unknown)}"), style="red"
+                printable(f"{unclear}. `export` waits until that is mended."), style="red"
             )
         kept = f", {self.unchanged} of them unchanged," if self.unchanged else ""
         total = len(standings.students)

@@ -13,7 +13,8 @@ from linlab_grader.collect.counting import (
     utc_time,
 )
 from linlab_grader.collect.download.archive import entries_of, refuse_oversize
-from linlab_grader.collect.download.sorting import Expected, sort_out
+from linlab_grader.collect.download.returned import is_feedback
+from linlab_grader.collect.download.sorting import Download, Expected, sort_out
 from linlab_grader.collect.download.unpacking import admitted
 from linlab_grader.collect.gradefile.layouts import GradeFile, read_grade_file
 from linlab_grader.collect.keeping import AttemptStore
@@ -88,12 +89,8 @@ class Collection:
         self._apply()
 
     def _keep(self, path: Path, sheet: GradeFile | None) -> None:
-        course, here = self.course, path.resolve()
-        if any(
-            own.is_relative_to(here)
-            for own in (course.state, course.submitted(self.assignment, "x"))
-        ):
-            raise CourseError(f"{path} is the course's own folder. Name the platform's download.")
+        course = self.course
+        self._refuse_own_folder(path)
         known = self.roster.aliases() | {
             comparable(key)
             for line in (sheet.lines if sheet else [])
@@ -107,7 +104,7 @@ class Collection:
             lambda name: comparable(name) in known,
         )
         with entries_of(path) as entries:
-            download = sort_out(entries, expected)
+            download = _without_feedback(path, sort_out(entries, expected))
             if not download.uploads:
                 raise CourseError(
                     f"{path} holds no student's work. It should be a platform's download, or "
@@ -118,8 +115,19 @@ class Collection:
             self.downloaded = [self.attempt_store.keep(*upload) for upload in download.uploads]
         self.platform, self.skipped = download.platform, download.skipped
 
+    def _refuse_own_folder(self, path: Path) -> None:
+        course, here = self.course, path.resolve()
+        steps = ("source", "release", "autograded", "feedback")
+        made = [
+            (course.root / getattr(course.directory, f"{s}_directory")).resolve() for s in steps
+        ]
+        kept = course.state, course.submitted(self.assignment, "x")
+        if any(own.is_relative_to(here) for own in kept) or (here.is_dir() and here in made):
+            raise CourseError(f"{path} is the course's own folder. Name the platform's download.")
+
     def _enrol(self, sheet: GradeFile) -> None:
         gone = self.roster.departed()
+        self.skipped += [f"{sheet.table.path}, row {n}, names no student" for n in sheet.remarks]
         if sheet.platform == "moodle":
             worksheet = Worksheet(sheet, self.assignment, self.ledger)
             self.doubts += worksheet.enrol(self.roster, self.downloaded)
@@ -142,7 +150,7 @@ class Collection:
     def _apply(self) -> None:
         """Each step can be taken again, so the next run finishes what a killed one began."""
         course, assignment, ledger = self.course, self.assignment, self.ledger
-        placer = self.placer
+        placer, people = self.placer, self.roster.people
         ledger.unmatched = [sender.label for sender in self.senders if sender.question]
         ledger.placed = dict.fromkeys(self.credits, "") | ledger.placed
         ledger.unfinished = True
@@ -155,7 +163,7 @@ class Collection:
             placer.forget(former, self.roster)
             write_roster(course, self.roster)
         self.origins = {
-            s: origin_of(credit, self.roster.people.get(s, Person()), assignment, course.settings)
+            s: origin_of(credit, people.get(s, Person()), assignment, course.settings, ledger)
             for s, credit in placed.items()
         }
         write_origins(course, assignment, self.origins)
@@ -173,3 +181,18 @@ class Collection:
         return {
             student: min(some) if len(some) == 1 else None for student, some in new_owners.items()
         }
+
+
+def _without_feedback(path: Path, download: Download) -> Download:
+    """It would count as everyone's latest attempt, and as unreadable."""
+    uploads, skipped = [], list(download.skipped)
+    for platform, upload in download.uploads:
+        pages = list(filter(is_feedback, upload))
+        skipped += [f"{sent.entry.path} is feedback from linlab" for sent in pages]
+        if work := [sent for sent in upload if sent not in pages]:
+            uploads.append((platform, work))
+    if download.uploads and not uploads:
+        raise CourseError(
+            f"{path} holds what `linlab feedback` wrote. Name the platform's download."
+        )
+    return Download(download.platform, uploads, skipped)

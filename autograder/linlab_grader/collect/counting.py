@@ -5,6 +5,7 @@ from datetime import datetime
 
 from linlab_grader.base.errors import CourseError
 from linlab_grader.base.times import read_time, to_utc
+from linlab_grader.collect.download.naming import DEFAULT_GROUP
 from linlab_grader.collect.ledger import Attempt, Ledger, oldest_first
 from linlab_grader.collect.matching import Sender
 from linlab_grader.course.settings import Settings
@@ -63,7 +64,9 @@ def utc_time(attempt: Attempt, settings: Settings) -> datetime | None:
     return to_utc(moment, settings.timezone)
 
 
-def origin_of(credit: Credit, person: Person, assignment: str, settings: Settings) -> Origin:
+def origin_of(
+    credit: Credit, person: Person, assignment: str, settings: Settings, ledger: Ledger
+) -> Origin:
     counted, own = credit.counted, credit.own
     ids = {own.platform: own.key} if own else {}
     number = ids.get("moodle") or person.keys.get(participant_key(assignment), "")
@@ -72,7 +75,8 @@ def origin_of(credit: Credit, person: Person, assignment: str, settings: Setting
     feedback = _feedback_name(credit, person.name, ids.get("moodle", ""))
     local = counted.time if counted.time and not read_time(counted.time).tzinfo else ""
     zone = str(settings.timezone or "") if local else ""
-    return Origin(counted.platform, counted.late, feedback, ids, _notes(credit), local, zone)
+    due = ledger.deadlines[number].time if number in ledger.deadlines else None
+    return Origin(counted.platform, counted.late, feedback, ids, _notes(credit), local, zone, due)
 
 
 def _feedback_name(credit: Credit, name: str, number: str) -> str:
@@ -84,7 +88,8 @@ def _feedback_name(credit: Credit, name: str, number: str) -> str:
         name, number = entry.name, entry.key
     # Moodle reads the number from between the first two underscores, and skips hidden files.
     name = name.translate(str.maketrans("_/\\", "   ")).lstrip(".~")
-    return f"{name}_{number}_assignsubmission_file_feedback.html" if number else ""
+    has_a_place = number not in ("", DEFAULT_GROUP)  # its importer skips those who have no group
+    return f"{name}_{number}_assignsubmission_file_feedback.html" if has_a_place else ""
 
 
 def _notes(credit: Credit) -> list[str]:

@@ -5,12 +5,12 @@ from datetime import tzinfo
 from pathlib import Path
 
 from linlab_grader.base.errors import CourseError
-from linlab_grader.base.files import digest, replacing, write_files
+from linlab_grader.base.files import digest, read_files, replacing, write_files
 from linlab_grader.collect.download.sorting import SentFile
 from linlab_grader.collect.download.unpacking import admitted, unpack
 from linlab_grader.collect.ledger import Attempt, Ledger
 from linlab_grader.records.people import safe_id
-from linlab_grader.records.store import TIMESTAMP, read_timestamp, timestamp_text
+from linlab_grader.records.store import CLUTTER, TIMESTAMP, read_timestamp, timestamp_text
 
 
 @dataclass
@@ -38,7 +38,7 @@ class AttemptStore:
             feedback_name=_feedback_name(upload),
             notes=refusals,
         )
-        if not (self.folder / new.folder).is_dir():
+        if not is_whole(self.folder / new.folder, content):
             with replacing(self.folder / new.folder) as draft:
                 write_files(draft, files)
         attempt = self._known.setdefault(_identity(new), new)
@@ -49,6 +49,11 @@ class AttemptStore:
             attempt.late = any(sent.label.late for sent in upload)
             attempt.flagged = new.zipped or attempt.flagged
         return attempt
+
+
+def is_whole(folder: Path, content: str) -> bool:
+    """Whether a kept attempt still has this digest. A look at it may have left clutter there."""
+    return folder.is_dir() and any(digest(read_files(folder, x)) == content for x in ([], CLUTTER))
 
 
 def _feedback_name(upload: list[SentFile]) -> str:

@@ -41,6 +41,12 @@ class Attempt:
         return 0
 
 
+@dataclass(frozen=True)
+class OwnDeadline:
+    time: str = ""  # in ISO form, by the platform's clock. Empty where it shows none
+    saved: int = 0  # when the worksheet that shows it was
+
+
 @dataclass
 class Ledger:
     attempts: list[Attempt] = field(default_factory=list)  # in the order of their arrival
@@ -49,6 +55,7 @@ class Ledger:
     chosen: dict[str, int] = field(default_factory=dict)  # by student, a place in `attempts`
     placed: dict[str, str] = field(default_factory=dict)  # the digest of what submitted/ got
     unmatched: list[str] = field(default_factory=list)
+    deadlines: dict[str, OwnDeadline] = field(default_factory=dict)  # by Moodle's number
     unfinished: bool = False  # `collect` was stopped while it changed submitted/
 
     @property
@@ -70,7 +77,9 @@ def attempts_folder(course: Course, assignment: str) -> Path:
 
 
 def read_ledger(course: Course, assignment: str) -> Ledger:
-    return read_json(attempts_folder(course, assignment) / "ledger.json", Ledger) or Ledger()
+    way_back = "Restore it from a backup, or delete it and collect each download again."
+    path = attempts_folder(course, assignment) / "ledger.json"
+    return read_json(path, Ledger, way_back) or Ledger()
 
 
 def write_ledger(course: Course, assignment: str, ledger: Ledger) -> None:

@@ -87,9 +87,13 @@ def _show_times(done: Collection) -> None:
         console.print(
             "The times have no zone. For deadlines, set course.toml's `timezone` and collect again."
         )
+    settings = done.course.settings
+    has_dates = any(origin.due for origin in done.origins.values())
+    if has_dates and settings.late and not settings.schedule(done.assignment).due:
+        console.print("The worksheet shows due dates, which count once course.toml has a `due`.")
     counted = {student: credit.counted for student, credit in done.credits.items()}
     timeless = [s for s, a in counted.items() if not a.time and a.platform != "canvas"]
-    if timeless and done.course.settings.schedule(done.assignment).due:
+    if timeless and settings.schedule(done.assignment).due:
         show_names("No time is known, so never counted as late", timeless)
         if counted[timeless[0]].platform == "moodle":
             console.print(

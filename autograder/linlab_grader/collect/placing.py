@@ -9,11 +9,14 @@ from pathlib import Path
 
 from nbgrader import api
 
+from linlab_grader.base.errors import CourseError
 from linlab_grader.base.files import digest, read_files, replacing, write_atomically, write_files
 from linlab_grader.collect.counting import Credit, utc_time
+from linlab_grader.collect.keeping import is_whole
 from linlab_grader.collect.ledger import Ledger, attempts_folder
 from linlab_grader.course.course import Course
 from linlab_grader.records.gradebook import open_gradebook
+from linlab_grader.records.origins import receipt
 from linlab_grader.records.roster import Roster
 from linlab_grader.records.store import CLUTTER, TIMESTAMP, Store, read_timestamp, timestamp_text
 
@@ -42,16 +45,21 @@ class Placer:
         is_foreign = current is not None and current not in self._digests
         if is_foreign and not placed and time and (_time_in(folder, self.course) or time) > time:
             self.notes.append(f"{student}: {folder} holds later work, and was left as it is")
+            receipt(self.course, self.assignment, student).unlink(missing_ok=True)
             return False
         # What the instructor has repaired by hand stays until another attempt counts.
         if current == attempt.digest or (is_foreign and placed == attempt.digest):
             if time and _time_in(folder, self.course) != time:
                 write_atomically(folder / TIMESTAMP, stamp[TIMESTAMP])
             return True
+        if not is_whole(kept := self._kept / attempt.folder, attempt.digest):
+            raise CourseError(
+                f"{kept} is damaged. Restore it from a backup, or collect its download again."
+            )
         if is_foreign:
             self._set_aside(student, current or "")
         with replacing(folder) as draft:
-            shutil.copytree(self._kept / attempt.folder, draft, dirs_exist_ok=True)
+            shutil.copytree(kept, draft, dirs_exist_ok=True)
             write_files(draft, stamp)
         self.changed += 1
         return True
@@ -86,6 +94,7 @@ class Placer:
         with replacing(folder):
             pass  # in one step, so that no part of the work is ever left to be graded
         folder.rmdir()
+        receipt(self.course, self.assignment, student).unlink(missing_ok=True)
         with suppress(OSError):
             folder.parent.rmdir()
 

@@ -1,7 +1,6 @@
-"""What Moodle's grading worksheet says of a download: its senders' groups and times."""
+"""What Moodle's grading worksheet says of a download: its senders' groups, times and deadlines."""
 
-from linlab_grader.base.errors import CourseError
-from linlab_grader.base.times import read_time
+from linlab_grader.collect.deadlines import take_deadlines, time_in
 from linlab_grader.collect.gradefile.layouts import GradeFile, Line
 from linlab_grader.collect.ledger import Attempt, Ledger, oldest_first
 from linlab_grader.records.people import by_spelling, participant_key, squashed
@@ -15,7 +14,7 @@ class Worksheet:
         for attempt in (a for a in ledger.live if a.platform == "moodle"):
             self._sent.setdefault(attempt.key, []).append(attempt)
         # Moodle numbers groups and people separately, so only the name tells them apart.
-        people = {(self._number(line), squashed(line.person.name)) for line in file.lines}
+        people = {(line.participant, squashed(line.person.name)) for line in file.lines}
         names = [(sent[-1].name, number) for number, sent in self._sent.items()]
         others = [(name, n) for name, n in names if (n, squashed(name)) not in people]
         groups = {squashed(group) for line in file.lines for group in file.groups(line) if group}
@@ -39,10 +38,8 @@ class Worksheet:
                 teams.setdefault(group, []).append(student)
         self._ledger.teams |= teams
         fresh = {attempt.key: attempt for attempt in downloaded}
-        return [doubt for line in lines for doubt in self._add_time(line, fresh)]
-
-    def _number(self, line: Line) -> str:
-        return line.person.keys.get(self._key, "")
+        doubts = [doubt for line in lines for doubt in self._add_time(line, fresh)]
+        return doubts + take_deadlines(self._ledger, self._file)
 
     def _group(self, line: Line) -> str:
         """Empty unless the student's group has handed something in."""
@@ -51,7 +48,7 @@ class Worksheet:
     def _sender(self, line: Line) -> str:
         if group := self._group(line):
             return self._teams[squashed(group)]
-        number = self._number(line)
+        number = line.participant
         return number if number in self._sent and number not in self._team_names else ""
 
     def _is_named(self, line: Line) -> bool:
@@ -62,23 +59,15 @@ class Worksheet:
 
     def _add_time(self, line: Line, fresh: dict[str, Attempt]) -> list[str]:
         """Moodle's times are for the download that was made with the worksheet."""
-        number, written = self._sender(line), self._file.cell(line, "time")
-        if not number or written in ("", "-"):
+        number = self._sender(line)
+        if not number or not (time := time_in(self._file, line, self._file.cell(line, "time"))):
             return []
-        try:
-            time = read_time(written).isoformat(" ")
-        except ValueError as error:
-            place = f"{self._file.table.path}, row {line.row.number}"
-            raise CourseError(f"{place}: {error}. Download the worksheet again.") from error
         sent, doubts = oldest_first(self._sent[number]), []
         attempt = fresh.get(number, sent[-1])
         if not attempt.time and all(time != other.time for other in sent):
             attempt.time = time
         elif not attempt.time or time > max(other.time for other in sent):
             doubts.append(f"{line.label}: the worksheet's time, {time}, is for other files")
-        status = self._file.cell(line, "status")
-        if "Extension granted" in status:
-            doubts.append(f"{line.label}: Moodle has an extension. It counts only in course.toml")
-        if status.startswith("Draft"):
+        if self._file.cell(line, "status").startswith("Draft"):
             doubts.append(f"{line.label}: Moodle has this as a draft. It counts all the same")
         return doubts

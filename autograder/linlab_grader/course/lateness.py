@@ -2,8 +2,9 @@
 
 import math
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 
+from linlab_grader.base.times import to_utc
 from linlab_grader.course.settings import LateRule
 
 _DAY = timedelta(days=1)
@@ -14,6 +15,12 @@ class Lateness:
     share: float = 0.0  # of the score that is lost
     note: str = ""
     seconds: float = 0.0  # for nbgrader's plugin, where course.toml has no rule
+
+
+def days_later(due: datetime, days: float, zone: tzinfo | None) -> datetime:
+    """By the course's clocks, so that 17:00 is still 17:00 after they have changed."""
+    local = due.replace(tzinfo=UTC).astimezone(zone or UTC).replace(tzinfo=None)
+    return to_utc(local + days * _DAY, zone or UTC)
 
 
 def lateness(

@@ -21,6 +21,7 @@ Text = Annotated[str, Meta(description="text in quotes")]
 Names = Annotated[list[str], Meta(description='a list of names, such as ["a", "b"]')]
 Positive = Annotated[float, Meta(gt=0, le=1e12, description="a number above zero")]
 Amount = Annotated[float, Meta(ge=0, le=100_000, description="a number from 0 to 100000")]
+Days = Annotated[float, Meta(ge=0, le=365, description='days from 0 to 365, as in "t.marsh" = 2')]
 Percent = Annotated[float, Meta(ge=0, le=100, description="a number from 0 to 100")]
 Mechanism = Annotated[
     Literal["auto", "landlock", "bubblewrap"], Meta(description="auto, landlock or bubblewrap")
@@ -56,6 +57,8 @@ class LateRule(_Section, frozen=True):
 class Schedule(_Section, frozen=True):
     due: Deadline | None = None
     extensions: dict[str, Deadline] = {}
+    excused: Names = []
+    late: LateRule | None = None  # what it leaves out is as in the course's rule
     optional: Names = []
 
 
@@ -69,6 +72,7 @@ class Settings(_Section, frozen=True):
     lessons: Names | None = None  # all of source/, unless they are listed
     timezone: ZoneInfo | None = None
     late: LateRule | None = None
+    extra_days: dict[str, Days] = {}  # by student, for every assignment
     assignments: dict[str, Schedule] = {}
     limits: Limits = Limits()
     sandbox: SandboxSettings = msgspec.field(default_factory=SandboxSettings)
@@ -80,6 +84,9 @@ class Settings(_Section, frozen=True):
     def schedule(self, assignment: str) -> Schedule:
         return self.assignments.get(assignment, Schedule())
 
+    def late_rule(self, assignment: str) -> LateRule | None:
+        return self.schedule(assignment).late or self.late
+
 
 def read_settings(root: Path) -> Settings:
     found = [p for p in (root / "course" / "course.toml", root / "course.toml") if p.exists()]
@@ -90,7 +97,12 @@ def read_settings(root: Path) -> Settings:
     try:
         document = tomllib.loads(found[0].read_text(encoding="utf-8-sig"))
         zone = _zone(document["timezone"]) if "timezone" in document else None
-        return msgspec.convert(document, Settings, dec_hook=partial(_convert, root, zone))
+        convert = partial(msgspec.convert, type=Settings, dec_hook=partial(_convert, root, zone))
+        convert(document)  # so that what is merged below has the right form
+        for schedule in document.get("assignments", {}).values():
+            if "late" in schedule:
+                schedule["late"] = document.get("late", {}) | schedule["late"]
+        return convert(document)
     except UnicodeError as error:
         raise CourseError(f"{found[0]} is not UTF-8 text. Save it as UTF-8.") from error
     except ValueError as error:

@@ -2,9 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from datetime import UTC
 
 from linlab_grader.base.errors import CourseError
 from linlab_grader.base.stored import read_json, write_json
+from linlab_grader.base.times import read_time, to_utc
+from linlab_grader.collect.deadlines import time_in
 from linlab_grader.collect.gradefile.columns import (
     Column,
     decimal_mark,
@@ -16,12 +19,21 @@ from linlab_grader.collect.gradefile.layouts import GradeFile, Line
 from linlab_grader.course.course import Course
 from linlab_grader.export.outcome import ExportResult
 from linlab_grader.export.scores import AssignmentMarks, Policy, Total, total_of
-from linlab_grader.records.people import participant_key, squashed
+from linlab_grader.export.upload import cut_down, has_an_importer
+from linlab_grader.records.people import squashed
 from linlab_grader.records.roster import Roster
 
 _EXCUSED = ("ex", "excused", "exempt", "n/a")
 _KEPT = "CHECK THESE. They keep a grade that is not from this export"
 _ERASED = "CHECK THESE. An earlier export's score no longer holds, so its cell was emptied"
+_WHOLE = (
+    "It is the whole file, so uploading it would undo all that has changed on the platform since "
+    "its download. Another --out gets only these grades."
+)
+_ORDER = (
+    "Upload it to Moodle before any feedback. Moodle skips a student whose grade or feedback is "
+    "newer than the worksheet: after any upload, export into a freshly downloaded one."
+)
 
 
 @dataclass
@@ -41,28 +53,28 @@ class Filler:
         self._maximum = self.points or maximum_of(self.file, self.column)
         self._outcome = ExportResult()
         # What was exported before tells an outdated score of ours from a grade given by hand.
+        # A student's latest score comes last.
         self._record = self.course.state / "exported.json"
-        self._exported = read_json(self._record, dict[str, dict[str, list[float]]]) or {}
+        way_back = "Restore it, or delete it: grades that are there then count as given by hand."
+        self._exported = read_json(self._record, dict[str, dict[str, list[float]]], way_back) or {}
         assignments = "+".join(sorted(marks.assignment for marks in self.all_marks))
         self._ours = self._exported.setdefault(assignments, {})
 
-    def fill(self) -> ExportResult:
+    def fill(self, in_place: bool) -> ExportResult:
+        """In place, the file loses nothing. Otherwise it is cut down to what an upload needs."""
         lines, outcome = self.file.lines, self._outcome
         students, unclear = self._students()
         doubt = self._note_work_without_a_row(students)
         mark, cells = decimal_mark(self.file, self.column), {}
         for place, line in enumerate(lines):
             ids = [students[marks.assignment][place] for marks in self.all_marks]
-            parts = [
-                (m, m.standings.get(s or "")) for m, s in zip(self.all_marks, ids, strict=True)
-            ]
-            total = total_of(parts, self.policy, doubt)
+            total = total_of(list(zip(self.all_marks, ids, strict=True)), self.policy, doubt)
             if place in unclear:
-                total = replace(total, score=None, reasons=[unclear[place]])
+                total = Total("unclear", None, total.so_far, [unclear[place]])
             who = next((student for student in ids if student), None) or line.label
             if (value := self._value(line, who, total)) is not None:
                 cells[line.row.number] = value.replace(".", mark)
-        outcome.content = self.file.table.with_column(self.column.index, cells)
+        outcome.content = self._content(cells, in_place)
         outcome.summary = f"{outcome.filled} of {len(lines)} rows of {self.column.heading!r}, " + (
             f"scaled from {self._possible:g} points to {self._maximum:g}"
             if self._maximum
@@ -73,6 +85,21 @@ class Filler:
         write_json(self._record, self._exported)
         return outcome
 
+    def _content(self, cells: dict[int, str], in_place: bool) -> bytes:
+        file, column, advice = self.file, self.column, self._outcome.advice
+        # A cell that has the right number keeps its own spelling of it.
+        old = {row.number: number_in(row[column.index]) for row in file.table.rows}
+        new = {n: cell for n, cell in cells.items() if old[n] is None or old[n] != number_in(cell)}
+        table = file.table.with_column(column.index, new)
+        if file.platform == "moodle":
+            advice.append(_ORDER)
+        if has_an_importer(file, column):
+            if in_place:
+                advice.append(_WHOLE)
+            else:
+                table = cut_down(file, column, table, cells)
+        return table.as_csv()
+
     def _students(self) -> tuple[dict[str, list[str | None]], dict[int, str]]:
         """Each row's student in each assignment, and the rows that must not be filled in."""
         lines = self.file.lines
@@ -82,7 +109,7 @@ class Filler:
         for marks in self.all_marks:
             numbered = self._by_participant(marks)
             found = students[marks.assignment] = [
-                numbered.get(_participant(line), match.student)
+                numbered.get(line.participant, match.student)
                 for line, match in zip(lines, matches, strict=True)
             ]
             rows = [(s, _identity(line)) for s, line in zip(found, lines, strict=True)]
@@ -90,11 +117,25 @@ class Filler:
             for place, (student, match) in enumerate(zip(found, matches, strict=True)):
                 if student in excluded:
                     unclear[place] = "excluded in nbgrader's settings"
+                elif self._is_late_unnoticed(marks, student, lines[place]):
+                    again = f"linlab collect {marks.assignment} --roster"
+                    unclear[place] = f"may be late: run `{again}` with this worksheet, and grade"
                 elif student and claims[student] > 1:
                     unclear[place] = f"somebody else could be {student} too"
                 elif not student and match.candidates:
                     unclear[place] = f"could be {' or '.join(match.candidates)}"
         return students, unclear
+
+    def _is_late_unnoticed(self, marks: AssignmentMarks, student: str | None, line: Line) -> bool:
+        """Moodle's download has no times, so without its worksheet all work passes for punctual."""
+        settings, standing = self.course.settings, marks.standings.get(student or "")
+        due, rule = settings.schedule(marks.assignment).due, settings.late_rule(marks.assignment)
+        if not (due and rule and standing) or student in marks.excused or standing.origin.time:
+            return False
+        if standing.origin.ids.get("moodle") != line.participant:
+            return False
+        time = time_in(self.file, line, self.file.cell(line, "time"))
+        return bool(time) and to_utc(read_time(time), settings.timezone or UTC) > due
 
     def _by_participant(self, marks: AssignmentMarks) -> dict[str, str]:
         """Moodle's own numbers, which also show whether a worksheet is this assignment's."""
@@ -108,7 +149,7 @@ class Filler:
                     f"{person.name} is a group, whose members are not known yet. Run `linlab "
                     f"collect {marks.assignment} --roster` with a worksheet that names them."
                 )
-        if numbered.keys() & set(map(_participant, self.file.lines)):
+        if numbered.keys() & {line.participant for line in self.file.lines}:
             return numbered
         if numbered and self.file.platform == "moodle" and len(self.all_marks) == 1:
             raise CourseError(
@@ -137,41 +178,48 @@ class Filler:
         return doubt
 
     def _value(self, line: Line, who: str, total: Total) -> str | None:
-        """The cell's new text, or None to leave it as it is."""
+        """The cell's new text, or None to leave it as it is, and out of an upload."""
         cell, outcome = line.row[self.column.index], self._outcome
         old = number_in(cell)
         if cell.casefold() in _EXCUSED:
             outcome.note("Excused or not assigned, so left as it is", who, cell)
             return None
-        is_ours = old is not None and old in self._ours.get(who, [])
         has_grade = old is not None or cell.casefold() not in ("", "-", "needs grading")
-        if total.status == "missing" and has_grade and not is_ours:
+        is_by_hand = has_grade and old not in self._ours.get(who, [])
+        if total.status == "excused" and self.file.platform == "canvas":
+            outcome.note(
+                "Excused in course.toml, so given EX", who, f"it was {cell}" if cell else ""
+            )
+            return "EX"
+        if total.status == "missing" and is_by_hand:
             total = replace(total, score=None)  # perhaps handed in on paper
         outcome.note_total(who, total)
         if total.score is None:
-            is_stale = is_ours and (
-                total.so_far is None or old != float(self._scaled(total.so_far))
-            )
+            if not is_by_hand and (stale := self._stale(who, old, total)) is not None:
+                outcome.note(_ERASED, who, cell if stale == old else written(stale))
+                return ""
             if has_grade:
-                outcome.note(_ERASED if is_stale else _KEPT, who, cell)
-            return "" if is_stale else None
+                outcome.note(_KEPT, who, cell)
+            return None
         new = self._scaled(total.score)
         if self.file.platform == "moodle" and self._maximum and float(new) > self._maximum:
             outcome.note("Cut to the maximum, since Moodle would skip more", who, new)
             new = written(self._maximum)
-        self._ours[who] = sorted({*self._ours.get(who, []), float(new)})
+        self._ours[who] = [*(s for s in self._ours.get(who, []) if s != float(new)), float(new)]
         if has_grade and old != float(new):
             outcome.note("Grades that were replaced", who, f"{cell} → {new}")
-        return None if old == float(new) else new
+        return new
+
+    def _stale(self, who: str, in_file: float | None, total: Total) -> float | None:
+        """A score of ours that no longer holds. The file may be older than the last upload."""
+        holds = None if total.so_far is None else float(self._scaled(total.so_far))
+        scores = [in_file, *self._ours.get(who, [])[-1:]]
+        return next((score for score in scores if score not in (None, holds)), None)
 
     def _scaled(self, score: float) -> str:
         return written(score * (self._maximum or self._possible) / self._possible)
 
 
-def _participant(line: Line) -> str:
-    return line.person.keys.get(participant_key(""), "")
-
-
 def _identity(line: Line) -> str:
     """The same for a student who is listed twice, as for two sections."""
-    return _participant(line) or repr(line.person.keys)
+    return line.participant or repr(line.person.keys)

@@ -15,6 +15,7 @@ class ExportResult:
     content: bytes = b""
     summary: str = ""
     filled: int = 0
+    advice: list[str] = field(default_factory=list)  # on uploading it
     lists: dict[str, list[tuple[str, str]]] = field(default_factory=lambda: defaultdict(list))
 
     def note(self, title: str, who: str, why: str = "") -> None:
@@ -23,7 +24,7 @@ class ExportResult:
     def note_total(self, who: str, total: Total) -> None:
         self.filled += total.score is not None
         titles = {"partial": "Filled in, but not final", "missing": "Given 0"}
-        title = titles.get(total.status, "Summed with 0 for work that was not handed in")
+        title = titles.get(total.status, "Summed without some of the work")
         if total.reasons:
             self.note(UNFILLED if total.score is None else title, who, "; ".join(total.reasons))
 

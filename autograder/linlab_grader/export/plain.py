@@ -3,6 +3,7 @@
 import csv
 import io
 
+from linlab_grader.base.table import inert
 from linlab_grader.collect.gradefile.columns import written
 from linlab_grader.export.outcome import ExportResult
 from linlab_grader.export.scores import AssignmentMarks, Policy, total_of
@@ -19,24 +20,25 @@ def plain_csv(
     doubt = {marks.assignment for marks in all_marks if marks.unmatched or marks.anonymous}
     writer = csv.writer(text)
     about = ["student", "last_name", "first_name", "email"]
-    writer.writerow([*about, *map(_inert, each), "score", "max_score", "status", "notes"])
+    writer.writerow([*about, *map(inert, each), "score", "max_score", "status", "notes"])
     with_work = {student for marks in all_marks for student in marks.standings}
     people = {s: p for s, p in roster.people.items() if s in with_work or not p.has_left}
     for student, person in sorted(people.items()):
-        parts = [(marks, marks.standings.get(student)) for marks in all_marks]
+        parts = [(marks, student) for marks in all_marks]
         total = total_of(parts, policy, doubt)
         outcome.note_total(student, total)
         scores = [total_of([part], policy, doubt).score for part in parts if each]
         scores += [None if total.score is None else total.score * scale, possible * scale]
-        notes = [*total.reasons, *(s.late_note for _, s in parts if s and s.late_note)]
+        standings = (marks.standings.get(student) for marks in all_marks)
+        notes = [*total.reasons, *(s.late_note for s in standings if s and s.late_note)]
         if person.has_left:
             notes.append("no longer in the roster")
         writer.writerow(
             [
-                *map(_inert, [student, person.last, person.first, person.keys.get("email", "")]),
+                *map(inert, [student, person.last, person.first, person.keys.get("email", "")]),
                 *("" if score is None else written(score) for score in scores),
                 total.status,
-                _inert("; ".join(notes)),
+                inert("; ".join(notes)),
             ]
         )
     # Without the byte-order mark, Excel misreads every accent.
@@ -45,8 +47,3 @@ def plain_csv(
         f"{outcome.filled} scores for {len(people)} students, out of {possible * scale:g}"
     )
     return outcome
-
-
-def _inert(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

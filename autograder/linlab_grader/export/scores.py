@@ -1,5 +1,6 @@
 """What may be exported for a student: the sum over some assignments, or why there is none yet."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from linlab_grader.base.errors import CourseError
@@ -7,6 +8,8 @@ from linlab_grader.collect.ledger import read_ledger
 from linlab_grader.collect.matching import ANONYMOUS
 from linlab_grader.course.course import Course
 from linlab_grader.grade.grading import plan_for
+from linlab_grader.records.deadlines import way_back
+from linlab_grader.records.origins import receipt
 from linlab_grader.records.standings import UNGRADED, Standing, Standings
 
 
@@ -16,6 +19,7 @@ class AssignmentMarks:
     max_score: float
     standings: dict[str, Standing]
     unmatched: list[str]  # entries that could be the work of anybody who seems to have none
+    excused: set[str]
 
     @property
     def anonymous(self) -> list[str]:
@@ -30,7 +34,7 @@ class Policy:
 
 @dataclass(frozen=True)
 class Total:
-    status: str  # final, partial, missing, or what holds it back
+    status: str  # final, partial, missing, excused, or what holds it back
     score: float | None = None  # None where nothing may be exported
     so_far: float | None = None  # None where some of the work has no marks at all
     reasons: list[str] = field(default_factory=list)
@@ -49,13 +53,41 @@ def marks_for(course: Course, assignment: str) -> AssignmentMarks:
     zones = {s.origin.zone for s in standings.values() if s.origin.time}
     if course.settings.schedule(assignment).due and zones - {str(course.settings.timezone)}:
         raise CourseError(f"The times were not collected in the course's zone. {again}, and grade.")
-    return AssignmentMarks(assignment, source.max_score, standings, ledger.unmatched)
+    if lost := [standing.student for standing in standings.values() if standing.is_lost]:
+        raise CourseError(f"For the work of {', '.join(lost)}, {way_back(assignment)}.")
+    granted, unmatched = source.arrangements, ledger.unmatched
+    if granted.unclear:
+        raise CourseError(
+            f"{'; '.join(granted.unclear)}. Correct that, or add the student: "
+            f"linlab collect {assignment} --roster FILE"
+        )
+    if not ledger.attempts and any(receipt(course, assignment, s).exists() for s in standings):
+        unmatched = [f"perhaps some, since the list is lost. {again} with the download"]
+    return AssignmentMarks(assignment, source.max_score, standings, unmatched, granted.excused)
 
 
 def total_of(
+    students: Sequence[tuple[AssignmentMarks, str | None]], policy: Policy, doubt: set[str]
+) -> Total:
+    """`doubt` names the assignments in which work that seems missing may be unmatched.
+
+    Where the student is excused from some, the rest is scaled up to what they are all worth.
+    """
+    excused = [marks.assignment for marks, student in students if student in marks.excused]
+    parts = [(m, m.standings.get(s or "")) for m, s in students if m.assignment not in excused]
+    if not excused:
+        return _sum(parts, policy, doubt)
+    if not (possible := sum(marks.max_score for marks, _ in parts)):
+        return Total("excused", reasons=["excused in course.toml"])
+    total, scale = _sum(parts, policy, doubt), sum(m.max_score for m, _ in students) / possible
+    score, so_far = (points and points * scale for points in (total.score, total.so_far))
+    scaled = f"excused from {', '.join(excused)}, so the rest is scaled up"
+    return Total(total.status, score, so_far, [*total.reasons, scaled])
+
+
+def _sum(
     parts: list[tuple[AssignmentMarks, Standing | None]], policy: Policy, doubt: set[str]
 ) -> Total:
-    """`doubt` names the assignments in which work that seems missing may be unmatched."""
     standings = [standing for _, standing in parts if standing]
     reasons = [
         f"{marks.assignment}: {reason}" if len(parts) > 1 else reason

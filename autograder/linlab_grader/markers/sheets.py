@@ -2,27 +2,22 @@
 
 import csv
 import io
-import warnings
-import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from openpyxl import Workbook, load_workbook
+from openpyxl import Workbook
 from openpyxl.styles import Alignment, Font
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from linlab_grader.base.errors import CourseError
-from linlab_grader.base.table import read_table
+from linlab_grader.base.table import SavedTable, read_tables
+from linlab_grader.markers.codes import CODE
 from linlab_grader.markers.questions import Waiting
 
-MAX_WORKBOOK_MB = 20  # once unpacked
-_MAX_ROWS, _MAX_COLUMNS = 50_000, 50
 _WIDTHS = {"answer": 8, "code": 25, "question": 26, "out of": 8, "mark": 8, "comment": 70}
 _READ = ("code", "mark", "comment")
-
-Lines = list[tuple[int, list[str]]]  # each row's number and its cells
 
 
 @dataclass(frozen=True)
@@ -81,71 +76,27 @@ def _sheets_in(folder: Path) -> list[Path]:
 
 
 def _read_sheet(path: Path) -> list[SheetRow]:
-    if path.suffix.lower() in (".ods", ".xls", ".numbers"):
-        raise CourseError(f"{path} cannot be read. Save it as .xlsx or CSV.")
-    tabs = _tabs(path) if path.suffix.lower() == ".xlsx" else [_text_lines(path)]
-    found = [(lines, top) for lines in tabs if (top := _header(lines)) is not None]
-    if not found:
-        raise CourseError(f"{path} needs one column each headed code, mark and comment.")
-    return [row for lines, top in found for row in _rows(path, lines[top:])]
+    tables = read_tables(path, _columns, "needs one column each headed code, mark and comment")
+    return [row for table in tables for row in _rows(table)]
 
 
-def _header(lines: Lines) -> int | None:
-    for index, (_, cells) in enumerate(lines):
-        if all([cell.lower() for cell in cells].count(name) == 1 for name in _READ):
-            return index
-    return None
+def _columns(table: SavedTable) -> list[int]:
+    headings = [heading.lower() for heading in table.header.values]
+    is_header = all(headings.count(name) == 1 for name in _READ)
+    return [headings.index(name) for name in _READ] if is_header else []
 
 
-def _rows(path: Path, lines: Lines) -> Iterator[SheetRow]:
-    headings = [cell.lower() for cell in lines[0][1]]
-    for number, cells in lines[1:]:
-        named = dict(zip(headings, cells, strict=False))
-        code, mark, comment = (named.get(name, "") for name in _READ)
-        if not (code or mark or comment) or code.lower() == "code":
+def _rows(table: SavedTable) -> Iterator[SheetRow]:
+    columns, width = _columns(table), len(table.header.values)
+    for row in table.rows:
+        cells = [cell.replace("\r\n", "\n").strip() for cell in row.typed] + [""] * width
+        code, mark, comment = (cells[column] for column in columns)
+        is_remark = row.is_summary or not any(map(str.isalnum, mark + comment))
+        if code.lower() == "code" or (is_remark and not CODE.fullmatch(code.lower())):
             continue
         # 1,5 typed into a file that has commas between its cells would pass for a mark of 1.
-        spills = len(cells) > len(headings) and any(cells[len(headings) :])
+        spills = any(cells[width:])
         problem = "it has more cells than the header: is there a stray comma?" if spills else ""
         if mark.isdecimal() and comment.isdecimal():
             problem = f"the comment is only {comment}: is the mark {mark}.{comment}?"
-        yield SheetRow(f"{path}, row {number}", code.lower(), mark, comment, problem)
-
-
-def _text_lines(path: Path) -> Lines:
-    table = read_table(path)
-    return [
-        (row.number, [cell.typed.replace("\r\n", "\n").strip() for cell in row.cells])
-        for row in [table.header, *table.rows]
-    ]
-
-
-def _tabs(path: Path) -> list[Lines]:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            size = sum(entry.file_size for entry in archive.infolist())
-        if size > MAX_WORKBOOK_MB * 2**20:
-            raise CourseError(f"{path} is over {MAX_WORKBOOK_MB} MB, too large for a sheet.")
-        with warnings.catch_warnings(action="ignore"):  # about features that it does not read
-            book = load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
-            return [_tab_lines(sheet) for sheet in book.worksheets]
-    except (CourseError, FileNotFoundError):
-        raise
-    except Exception as error:  # a damaged workbook fails in many ways
-        raise CourseError(f"{path} is not a workbook, or is damaged. Save it again.") from error
-
-
-def _tab_lines(sheet: Any) -> Lines:
-    rows = enumerate(sheet.iter_rows(max_row=_MAX_ROWS, max_col=_MAX_COLUMNS), 1)
-    return [
-        (n, list(map(_as_shown, row))) for n, row in rows if any(c.value is not None for c in row)
-    ]
-
-
-def _as_shown(cell: Any) -> str:
-    """A spreadsheet keeps 50% as 0.5, and 1/2 as a date. Neither must pass for a mark."""
-    if cell.value is None:
-        return ""
-    if cell.data_type == "n":
-        return f"{cell.value * 100:g}%" if "%" in cell.number_format else f"{cell.value:.12g}"
-    return str(cell.value).strip()
+        yield SheetRow(f"{table.path}, row {row.number}", code.lower(), mark, comment, problem)

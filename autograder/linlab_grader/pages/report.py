@@ -47,6 +47,7 @@ class CommonMistake:
 def report_page(course: Course, plan: Plan) -> bytes:
     roll = Standings(course, plan)
     standings = list(roll)
+    counted = [s for s in standings if s.student not in roll.arrangements.excused]
     scores = [s.score for s in standings if s.score is not None]
     items = [item for standing in standings for item in standing.items]
     return render(
@@ -63,11 +64,13 @@ def report_page(course: Course, plan: Plan) -> bytes:
         provisional=sum(s.has_marks and not s.is_final for s in standings),
         exercises=hardest_first(items),
         mistakes=commonest_mistakes(items, plan),
-        no_marks=[s for s in standings if not s.has_marks],
-        noted=[s for s in standings if s.has_marks and s.notes],
-        unmarked=_waiting(standings),
-        pending=[s.student for s in standings if any(map(_waits_for_a_gpu, s.items))],
+        no_marks={s.student: s.notes for s in counted if not s.has_marks},
+        late={s.student: [s.late_note] for s in counted if s.late_note},
+        noted={s.student: s.to_decide for s in counted if s.has_marks and s.to_decide},
+        unmarked=_waiting(counted),
+        pending=[s.student for s in counted if any(map(_waits_for_a_gpu, s.items))],
         missing=roll.missing(),
+        unclear=roll.arrangements.unclear,
     )
 
 

@@ -8,14 +8,12 @@ from pathlib import Path
 
 from linlab_grader.assignment.kit_archive import zipped
 from linlab_grader.base.files import write_atomically
+from linlab_grader.collect.download.returned import NOTEBOOK_LEAD, PAGE_IN_ZIP
 from linlab_grader.pages.publishing import FeedbackFolders, by_entry
 from linlab_grader.records.standings import Standing
 
 _OURS = b"linlab feedback"  # each entry's comment
-_LEAD = (
-    "This is your feedback. Nothing in it needs to be run. "
-    "If its formulas look wrong in Jupyter, choose *Trust Notebook*."
-)
+_LEAD = f"{NOTEBOOK_LEAD} If its formulas look wrong in Jupyter, choose *Trust Notebook*."
 
 
 def pack(folders: FeedbackFolders, standings: list[Standing], path: Path) -> dict[str, str]:
@@ -49,7 +47,7 @@ def holds_only_pages(path: Path) -> bool:
 def _as_named(page: bytes, name: str) -> bytes:
     """Canvas gives feedback the name of the student's own file, so it must open as that kind."""
     if name.endswith(".zip"):
-        return zipped({"feedback.html": page})
+        return zipped({PAGE_IN_ZIP: page})
     return _as_notebook(page.decode()) if name.endswith(".ipynb") else page
 
 

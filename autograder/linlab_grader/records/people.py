@@ -69,7 +69,13 @@ def by_spelling(named: Iterable[tuple[str, T]]) -> dict[str, T]:
 
 def comparable(key: str) -> str:
     """A spreadsheet drops the leading zeros of an id."""
+    key = ungrouped(key)
     return key.lstrip("0") if key.isdecimal() else key.casefold()
+
+
+def ungrouped(key: str) -> str:
+    """A spreadsheet may show the id 900117 as 900,117 or 900 117."""
+    return re.sub(r"\D", "", key) if re.fullmatch(r"\d{1,3}(?:[ ,.']\d{3})+", key) else key
 
 
 def safe_id(text: str) -> str:

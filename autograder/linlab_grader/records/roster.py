@@ -104,6 +104,8 @@ class Roster:
                 if _is_shown(kind):
                     by_key["any", comparable(key)].add(student)
             by_key["any", comparable(student)].add(student)
+            if "sis" in person.keys and "username" not in person.keys:  # many log in by number
+                by_key["username", comparable(person.keys["sis"])].add(student)
             for spelling in person.spellings() or {squashed(student)}:
                 by_name[spelling].add(student)
         return dict(by_key), dict(by_name)
@@ -148,7 +150,8 @@ def read_roster(course: Course, assignments: list[str]) -> Roster:
             keys = {"email": known.email, "canvas": number if number.isdecimal() else ""}
             keys = {kind: key for kind, key in keys.items() if key}
             people[known.id] = Person(known.first_name or "", known.last_name or "", keys)
-    return Roster(people | (read_json(_path(course), dict[str, Person]) or {}))
+    way_back = "Restore it from a backup, or delete it and run `linlab collect` with --roster."
+    return Roster(people | (read_json(_path(course), dict[str, Person], way_back) or {}))
 
 
 def write_roster(course: Course, roster: Roster) -> None:

@@ -7,7 +7,6 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
 from functools import cached_property
 
 from nbgrader.preprocessors import AssignLatePenalties
@@ -17,7 +16,9 @@ from linlab_grader.assignment.results import GRADED, PENDING, Mark, Result
 from linlab_grader.base.errors import CourseError, Unreadable
 from linlab_grader.base.files import digest
 from linlab_grader.course.course import Course
-from linlab_grader.course.lateness import Lateness, lateness
+from linlab_grader.course.lateness import Lateness
+from linlab_grader.records.arrangements import Arrangements, read_arrangements
+from linlab_grader.records.deadlines import Deadlines, Lost, way_back
 from linlab_grader.records.gradebook import (
     AssignmentRecords,
     StoredGrade,
@@ -25,9 +26,10 @@ from linlab_grader.records.gradebook import (
     batches,
     open_gradebook,
 )
+from linlab_grader.records.notes import needs_a_decision
 from linlab_grader.records.origins import Origin, read_origins
 from linlab_grader.records.roster import read_roster
-from linlab_grader.records.store import TIMESTAMP, Store, read_timestamp
+from linlab_grader.records.store import TIMESTAMP, Store
 
 UNGRADED = "ungraded"  # never graded, or the submission or the checks have changed since
 Penalties = dict[str, dict[str, float]]  # by student and notebook
@@ -62,6 +64,12 @@ class Standing:
     has_marks: bool = False
     penalties: dict[str, float] = field(default_factory=dict)  # by notebook, as nbgrader has them
     late_note: str = ""
+    is_lost: bool = False  # its lateness is unknown, since what `collect` kept of it is gone
+
+    @property
+    def to_decide(self) -> list[str]:
+        """Its notes, without the lateness and the repairs that are settled."""
+        return [note for note in self.notes if note != self.late_note and needs_a_decision(note)]
 
     @property
     def penalty(self) -> float:
@@ -107,12 +115,13 @@ class Standings:
         self._repeated = {name for name, count in Counter(n for n, _ in cells).items() if count > 1}
 
     def missing(self) -> list[str]:
-        """Students whom the gradebook knows, and who have neither handed in work nor left."""
-        absent = set(self._roster) - set(self.students)
+        """Students whom the gradebook knows, and from whom work is still expected."""
+        absent = set(self._roster) - set(self.students) - self.arrangements.excused
         return sorted(absent and absent - read_roster(self.course, []).departed())
 
-    def unknown_extensions(self) -> list[str]:
-        return sorted(set(self._schedule.extensions) - {*self.students, *self._roster})
+    @cached_property
+    def arrangements(self) -> Arrangements:
+        return read_arrangements(self.course, self.plan.assignment, self._origins)
 
     @cached_property
     def _roster(self) -> list[str]:
@@ -129,12 +138,14 @@ class Standings:
                 raise CourseError(
                     f"{self.plan.assignment} has extensions but no `due` in course.toml."
                 )
+            granted = self.arrangements
+            deadlines = Deadlines(self.course, self.plan.assignment, due, granted, self._origins)
             for some in batches(self.students):
                 stored = records.submissions(some)
-                yield from (self._standing(s, stored.get(s), due) for s in some)
+                yield from (self._standing(s, stored.get(s), deadlines) for s in some)
 
     def _standing(
-        self, student: str, stored: StoredSubmission | None, due: datetime | None
+        self, student: str, stored: StoredSubmission | None, deadlines: Deadlines
     ) -> Standing:
         result, origin = self._store.result(student), self._origins.get(student, Origin())
         if result is None or not self._is_current(student, result, stored):
@@ -146,10 +157,13 @@ class Standings:
         if not (result.has_marks and stored):
             return Standing(student, result.status, self.max_score, origin, notes)
         try:
-            late = self._lateness(student, result.timestamp, due, stored.extension, origin)
+            late = deadlines.lateness(student, result.timestamp, stored.extension)
         except (ValueError, OverflowError) as cause:
             note = f"{TIMESTAMP} says {result.timestamp[:50]!r}, and {cause}"
             return Standing(student, PENDING, self.max_score, origin, [*notes, note])
+        except Lost:
+            notes.append(way_back(self.plan.assignment))
+            return Standing(student, PENDING, self.max_score, origin, notes, is_lost=True)
         items = [self._item(mark, result, stored) for mark in result.marks]
         notes += [_why_outdated(item) for item in items if item.outdated]
         penalties = self._penalties(student, items, late)
@@ -184,16 +198,6 @@ class Standings:
             and recorded == {mark.key: mark.score for mark in result.marks}
         )
 
-    def _lateness(
-        self, student: str, stamp: str, due: datetime | None, more: timedelta | None, origin: Origin
-    ) -> Lateness:
-        extended = student in self._schedule.extensions or bool(more)
-        due = self._schedule.extensions.get(student, due and due + (more or timedelta()))
-        if stamp and not due:
-            return Lateness()
-        handed_in = read_timestamp(stamp, self.course.time_zones) if stamp else None
-        return lateness(self.course.settings.late, due, handed_in, origin.late, extended)
-
     def _penalties(self, student: str, items: list[Item], late: Lateness) -> dict[str, float]:
         earned = dict.fromkeys((item.mark.notebook for item in items), 0.0)
         for item in items:
@@ -213,8 +217,8 @@ class Standings:
 
 
 def late_penalties(standings: Iterable[Standing]) -> Penalties:
-    """Work that is not graded as it stands keeps the penalty that it has, so it is left out."""
-    return {s.student: s.penalties for s in standings if s.status != UNGRADED}
+    """Work whose penalty cannot be worked out now keeps the one that it has, so it is left out."""
+    return {s.student: s.penalties for s in standings if s.status != UNGRADED and not s.is_lost}
 
 
 def store_late_penalties(course: Course, assignment: str, penalties: Penalties) -> None:

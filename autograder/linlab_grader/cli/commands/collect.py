@@ -13,8 +13,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         "path", metavar="PATH", type=Path, nargs="?", help="the download, as a zip or a folder"
     )
     for name, purpose in (
-        ("--roster", "the platform's grade file, or a CSV file of students; it is remembered"),
-        ("--teams", "a CSV file of students with a team column: each member gets the credit"),
+        ("--roster", "the platform's grade file, or a table of students; it is remembered"),
+        ("--teams", "a table of students with a team column: each member gets the credit"),
     ):
         parser.add_argument(name, metavar="FILE", type=Path, help=purpose)
     for name, form, purpose in (

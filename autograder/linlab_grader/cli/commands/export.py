@@ -4,6 +4,7 @@ from pathlib import Path
 
 from linlab_grader.base.errors import CourseError
 from linlab_grader.base.terminal import console, printable
+from linlab_grader.collect.deadlines import take_later_deadlines
 from linlab_grader.collect.gradefile.columns import find_column
 from linlab_grader.collect.gradefile.layouts import read_grade_file
 from linlab_grader.course.course import Course
@@ -35,18 +36,28 @@ def _points(text: str) -> float:
 def run(args: Namespace) -> int:
     if args.column and not args.into:
         raise CourseError("--column is a column of the platform's file. Name that with --into.")
+    if args.out.suffix.lower() == ".xlsx":  # saved again, one would lose its charts and values
+        raise CourseError("Platforms take no workbook, so `export` writes CSV. Name a .csv file.")
     course, policy = Course.at(Path.cwd()), Policy(args.partial, args.zero_missing)
     assignments = list(dict.fromkeys(course.assignments(name)[0] for name in args.assignments))
     in_place = bool(args.into and args.out.exists() and args.out.samefile(args.into))
     with locked(course), output(course, "export", args.out, in_place=in_place) as draft:
+        file = read_grade_file(args.into) if args.into else None
+        if file and file.table.tab and in_place:
+            raise CourseError(
+                f"{args.into} is a workbook, and `export` writes CSV. Name a new file."
+            )
+        if file and file.platform == "moodle":
+            for assignment in assignments:
+                take_later_deadlines(course, assignment, file)
         all_marks = [marks_for(course, assignment) for assignment in assignments]
         for marks in all_marks:
             store_late_penalties(course, marks.assignment, late_penalties(marks.standings.values()))
         roster = read_roster(course, assignments)
-        if args.into:
-            file = read_grade_file(args.into)
+        if file:
             column = find_column(file, assignments, args.column)
-            outcome = Filler(course, roster, file, column, all_marks, policy, args.points).fill()
+            filler = Filler(course, roster, file, column, all_marks, policy, args.points)
+            outcome = filler.fill(in_place)
         else:
             for student in course.directory.student_id_exclude.split(","):
                 roster.people.pop(student, None)
@@ -54,4 +65,6 @@ def run(args: Namespace) -> int:
         draft.write_bytes(outcome.content)
     outcome.show(all_marks)
     console.print(printable(f"Wrote {args.out}: {outcome.summary}."))
+    for advice in outcome.advice:
+        console.print(advice)
     return 0

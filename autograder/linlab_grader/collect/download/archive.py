@@ -12,6 +12,7 @@ from pathlib import Path
 
 from linlab_grader.base.errors import CourseError
 from linlab_grader.base.zips import DAMAGE, Entry, entries_in, name_in, parts_of, refusal_of
+from linlab_grader.records.origins import RECEIPTS
 from linlab_grader.records.store import CLUTTER
 
 MAX_ENTRIES = 200_000
@@ -19,7 +20,8 @@ MAX_DOWNLOAD_MB = 20_000
 # Notebooks shrink about tenfold in a zip. Above this size, a hundredfold is taken for a bomb.
 MAX_SWOLLEN_MB, MAX_RATIO = 500, 100
 
-_CLUTTER = re.compile("|".join(map(fnmatch.translate, [*CLUTTER, "Thumbs.db", "desktop.ini"])))
+_NO_WORK = [*CLUTTER, RECEIPTS, "Thumbs.db", "desktop.ini"]
+_CLUTTER = re.compile("|".join(map(fnmatch.translate, _NO_WORK)))
 
 
 @contextmanager

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from linlab_grader.base.errors import CourseError
 from linlab_grader.base.times import read_time
 
-# A file's own name may start with digits, so the ids are the first two numbers after the
-# name, which only anonymous entries lack.
+# This takes the first two numbers for the ids, and `with_whole_name` corrects that. Only anonymous
+# entries have no name before them.
 CANVAS = re.compile(
     r"(?P<prefix>(?:(?=(?:LATE_)?anon_)|(?P<name>.*?)_)"
     r"(?P<late>LATE_)?(?P<key>anon_[^\W_]{5}|[1-9]\d*)_"
@@ -16,10 +16,12 @@ CANVAS = re.compile(
     re.DOTALL,
 )
 MOODLE = re.compile(
-    r"(?P<name>.*?)_(?P<key>\d+)_assignsubmission_[a-z]+(?:_(?P<file>.*))?", re.DOTALL
+    r"(?P<name>.*?)(?:_(?P<key>\d+))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?", re.DOTALL
 )
+DEFAULT_GROUP = "0"  # Moodle's number for all who are in no group, which it leaves out of a name
+# The word before the date is `attempt` in the site's language.
 BLACKBOARD = re.compile(
-    r"(?P<key>.+?_.+?)_attempt_(?P<day>\d{4}-\d\d-\d\d)-(?P<clock>\d\d-\d\d-\d\d)"
+    r"(?P<key>.+?_.+?)_[^\d_]+_(?P<day>\d{4}-\d\d-\d\d)-(?P<clock>\d\d-\d\d-\d\d)"
     r"(?:\.txt|_(?P<file>.+))",
     re.DOTALL,
 )
@@ -56,8 +58,27 @@ def _canvas(found: re.Match[str]) -> Label:
     )
 
 
+def with_whole_name(label: Label, is_student: Callable[[str], bool]) -> Label:
+    """Canvas's `team_1_40117_9930021_a.ipynb` has a name that ends in a number.
+
+    Another entry has a file name that starts with one. The roster tells which, or else the sizes.
+    """
+    found = CANVAS.fullmatch(f"_{label.serial}_{label.file}")
+    if not found or found["name"] or label.late or not label.key.isdecimal():
+        return label
+    name, other = f"{label.name}_{label.key}", _canvas(found)
+    if is_student(label.key) != is_student(other.key):
+        is_name = is_student(other.key)
+    else:
+        is_name = len(label.key) <= 3 < len(other.key) and not 0 < other.serial < label.serial
+    whole = replace(other, name=name, prefix=other.prefix and name + other.prefix)
+    if label.serial < 100 and not is_student(label.key):  # as in `lab_2_1_`: it is no attachment id
+        return with_whole_name(whole, is_student)
+    return whole if is_name else label
+
+
 def _moodle(found: re.Match[str]) -> Label:
-    return Label(found["key"], found["name"], found["file"] or "")
+    return Label(found["key"] or DEFAULT_GROUP, found["name"], found["file"] or "")
 
 
 def _blackboard(found: re.Match[str]) -> Label:

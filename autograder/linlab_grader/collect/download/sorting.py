@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from linlab_grader.base.zips import Entry
-from linlab_grader.collect.download.naming import CANVAS, PLATFORMS, Label
+from linlab_grader.collect.download.naming import PLATFORMS, Label, with_whole_name
 from linlab_grader.records.people import squashed
 
 PLAIN = "plain"
@@ -50,15 +50,15 @@ class Download:
 
 
 def sort_out(entries: list[Entry], expected: Expected) -> Download:
-    platform, inner = _platform(entries)
+    platform, inner = _platform(entries, expected)
     if platform == PLAIN:
-        platform, inner = _platform(_out_of_sections(_without_wrapper(entries, expected), expected))
+        sections = _out_of_sections(_without_wrapper(entries, expected), expected)
+        platform, inner = _platform(sections, expected)
     if platform == PLAIN:
         download = Download(PLAIN)
         _add_plain(download, PLAIN, _without_wrapper(entries, expected), expected)
         return download
-    pattern, read = PLATFORMS[platform]
-    labels = {top: read(found) for top in _tops(inner) if (found := pattern.fullmatch(top))}
+    labels = _labels(platform, _tops(inner), expected)
     sent_files = [
         SentFile(label, "/".join(filter(None, [label.file, *entry.parts[1:]])) or "file", entry)
         for entry in inner
@@ -71,6 +71,14 @@ def sort_out(entries: list[Entry], expected: Expected) -> Download:
     download = Download(platform, [(platform, upload) for upload in _uploads(sent_files)])
     _add_plain(download, STRAY, [e for e in inner if e.parts[0] not in labels], expected)
     return download
+
+
+def _labels(platform: str, names: set[str], expected: Expected) -> dict[str, Label]:
+    pattern, read = PLATFORMS[platform]
+    labels = {name: read(found) for name in names if (found := pattern.fullmatch(name))}
+    if platform != "canvas":
+        return labels
+    return {name: with_whole_name(label, expected.is_student) for name, label in labels.items()}
 
 
 def _tops(entries: Iterable[Entry]) -> set[str]:
@@ -89,13 +97,13 @@ def _inside(entries: list[Entry]) -> list[Entry]:
     return [replace(e, parts=e.parts[1:]) for e in entries if e.parts[0] in tops and e.parts[1:]]
 
 
-def _platform(entries: list[Entry]) -> tuple[str, list[Entry]]:
+def _platform(entries: list[Entry], expected: Expected) -> tuple[str, list[Entry]]:
     while entries:
         tops = _tops(entries)
         work = _tops(entry for entry in entries if len(entry.parts) > 1 or _is_work(entry.path))
         fits = {name: set(filter(way[0].fullmatch, tops)) for name, way in PLATFORMS.items()}
         fits["canvas"] -= _tops(e for e in entries if e.parts[1:])  # it makes no folders
-        if not _has_one_name_each(fits["canvas"]):
+        if not _has_one_name_each(_labels("canvas", fits["canvas"], expected).values()):
             del fits["canvas"]
         platform, named = max(fits.items(), key=lambda fit: len(fit[1]))
         if named and len(named) >= len(work - named):
@@ -104,9 +112,9 @@ def _platform(entries: list[Entry]) -> tuple[str, list[Entry]]:
     return PLAIN, []
 
 
-def _has_one_name_each(names: set[str]) -> bool:
+def _has_one_name_each(labels: Iterable[Label]) -> bool:
     """`ada_2026_10_a.ipynb` and `bo_2026_10_a.ipynb` are not two files of Canvas's user 2026."""
-    senders = {(found["key"], found["name"]) for found in map(CANVAS.fullmatch, names) if found}
+    senders = {(label.key, label.name) for label in labels}
     return len(senders) == len(dict(senders))
 
 

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 
 from linlab_grader.base.errors import CourseError
-from linlab_grader.collect.gradefile.layouts import NUMBER, GradeFile
+from linlab_grader.base.table import Row
+from linlab_grader.collect.gradefile.layouts import GradeFile
+from linlab_grader.collect.gradefile.translated import NUMBER
 from linlab_grader.records.people import squashed, words
 
 _HEADINGS = {
@@ -86,16 +88,19 @@ def _stated_maximum(file: GradeFile, column: Column) -> str | None:
     if file.platform == "moodle":
         return file.cell(file.lines[0], "maximum")
     if file.platform == "canvas":
-        # The row of points has this label in any language, and sorting may have moved it.
-        label = file.layout["name" if "name" in file.layout else "last"]
-        rows = (row for row in file.table.rows if squashed(row[label]) == "pointspossible")
-        stated = next((row[column.index] for row in rows), "")
+        stated = next((row[column.index] for row in points_rows(file)), "")
         if stated.casefold() == "(read only)":
             raise CourseError(f"{column.heading} is one that Canvas works out. Choose another.")
         return stated
     lead = r"(?i)Max ?Points: *" if file.platform == "brightspace" else ""
     found = re.search(lead + r"(\d[\d.,]*)", column.about)
     return found[1] if found else column.about or None
+
+
+def points_rows(file: GradeFile) -> list[Row]:
+    """Canvas's row of points has this label in any language, and sorting may have moved it."""
+    label = file.layout.get("name", file.layout.get("last"))
+    return [row for row in file.table.rows if squashed(row[label]) == "pointspossible"]
 
 
 def number_in(cell: str) -> float | None:

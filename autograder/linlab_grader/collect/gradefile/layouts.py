@@ -1,36 +1,46 @@
 """Tell which platform wrote a grade file or roster, and whom each of its rows is about."""
 
 import re
-import string
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from linlab_grader.base.errors import CourseError
-from linlab_grader.base.table import CsvFile, CsvRow, read_table
-from linlab_grader.records.people import Person, participant_key, squashed
+from linlab_grader.base.table import Row, SavedTable, read_tables
+from linlab_grader.collect.gradefile.remarks import remarks_among
+from linlab_grader.collect.gradefile.translated import PARTICIPANT, translated_layout
+from linlab_grader.records.people import Person, participant_key, squashed, ungrouped
 
-NUMBER = re.compile(r"-?\d+(?:[.,]\d+)*(?:[eE][+-]?\d+)?")
-_PARTICIPANT = re.compile(r"([^\d,@]+?) ?(\d+)")
+_WHOSE = "student|candidate|matric|matriculation|registration|enroll?ment|roll|university|campus"
+# Patterns for squashed headings, the surest first.
 _HEADINGS = {
-    "username": ("username", "sisloginid", "loginid", "login", "netid"),
-    "email": ("email", "emailaddress"),
-    "sis": ("sisuserid", "orgdefinedid", "idnumber", "studentid"),
-    "canvas": ("canvasuserid", "lmsuserid"),
+    "username": ("username", "sisloginid", "loginid", "login(name)?", "netid"),
+    "email": ("email", "emailaddress", f"({_WHOSE}|school)email(address)?", "mail"),
+    "sis": (
+        *("sisuserid", "orgdefinedid", "idnumber", "studentid"),
+        f"({_WHOSE})(id)?(id|number|num|no|nr|code)",
+        "(sis|user|banner|[supe])id|idno|regno|matrikel(nummer|nr)|studentnummer",
+    ),
+    "canvas": ("canvasuserid", "lmsuserid", "canvasid"),
     "name": ("fullname", "name", "studentname"),
-    "first": ("firstname", "givenname", "forename"),
-    "last": ("lastname", "surname", "familyname"),
+    "first": ("firstnames?", "givennames?", "forenames?", "first"),
+    "last": ("lastname", "surname", "familyname", "last"),
     "team": ("team", "group", "groupname", "teamname"),
 }
-_KEYS = ("username", "email", "sis", "canvas")
-_NO_STUDENT = ("", "total", "totals", "average", "mean")
+KEYS = ("username", "email", "sis", "canvas")
+_EXPONENT = re.compile(r"(\d)[.,](\d+)[eE]\+(\d{1,2})")
+_WANTED = (
+    "has no column that tells students apart. Use the platform's own file, or head a column id, "
+    "username or email"
+)
 
 Layout = dict[str, int]  # the column that holds each thing
 
 
 @dataclass(frozen=True)
 class Line:
-    row: CsvRow
+    row: Row
     person: Person
 
     @property
@@ -38,13 +48,20 @@ class Line:
         name = self.person.name or next(iter(self.person.keys.values()))
         return f"{name} (row {self.row.number})"
 
+    @property
+    def participant(self) -> str:
+        """Its number in a Moodle worksheet."""
+        keys = self.person.keys
+        return next((keys[kind] for kind in keys if kind.startswith(participant_key(""))), "")
+
 
 @dataclass(frozen=True)
 class GradeFile:
     platform: str
-    table: CsvFile
     layout: Layout
-    lines: list[Line] = field(default_factory=list)
+    table: SavedTable
+    lines: list[Line]
+    remarks: list[int]  # the numbers of rows that have text under an id, but are about nobody
 
     def cell(self, line: Line, what: str) -> str:
         return line.row[self.layout.get(what)]
@@ -57,93 +74,95 @@ class GradeFile:
 
 
 def read_grade_file(path: Path, assignment: str = "") -> GradeFile:
-    table = read_table(path)
-    for platform, recognise in _PLATFORMS.items():
-        if layout := recognise(table):
-            file = GradeFile(platform, table, layout)
-            break
-    else:
-        raise CourseError(
-            f"{path} has no column that tells students apart. Use the platform's own file, or "
-            f"head a column id, username or email. It has: {', '.join(table.header.values[:12])}"
-        )
-    for row in table.rows:
-        if person := _person(file, row, assignment):
-            file.lines.append(Line(row, person))
-    if not file.lines:
+    files = [_grade_file(table, assignment) for table in read_tables(path, _known_columns, _WANTED)]
+    fullest = max(files, key=lambda file: len(file.lines))
+    if not fullest.lines:
         raise CourseError(f"{path} lists no student.")
+    # Another tab could hold a second section, or those who have left.
+    ids = {key for line in fullest.lines for key in line.person.keys.values()}
+    for other in (file for file in files if file is not fullest):
+        if any(ids.isdisjoint(line.person.keys.values()) for line in other.lines):
+            raise CourseError(
+                f"{path} has different students on its tabs {fullest.table.tab} and "
+                f"{other.table.tab}. Save the one that you mean as CSV."
+            )
+    return fullest
+
+
+def _recognised(table: SavedTable) -> tuple[str, Layout]:
+    layouts = ((platform, recognise(table)) for platform, recognise in _PLATFORMS.items())
+    return next(((platform, layout) for platform, layout in layouts if layout), ("", {}))
+
+
+def _known_columns(table: SavedTable) -> Collection[int]:
+    return _recognised(table)[1].values()
+
+
+def _grade_file(table: SavedTable, assignment: str) -> GradeFile:
+    file = GradeFile(*_recognised(table), table, [], [])
+    lines = [Line(row, person) for row in table.rows if (person := _person(file, row, assignment))]
+    file.remarks.extend(sorted(remarks_among([(n.row, [*n.person.keys.values()]) for n in lines])))
+    file.lines.extend(line for line in lines if line.row.number not in file.remarks)
     return file
 
 
-def _column(table: CsvFile, *headings: str) -> int | None:
-    found = [squashed(value) for value in table.header.values]
-    return next((found.index(heading) for heading in headings if heading in found), None)
+_squashed = lru_cache(maxsize=4096)(squashed)  # every row near the top is tried as the header
 
 
-def _layout(table: CsvFile, **headings: tuple[str, ...]) -> Layout:
-    columns = {what: _column(table, *names) for what, names in (_HEADINGS | headings).items()}
+def column_headed(table: SavedTable, *patterns: str) -> int | None:
+    headings = list(enumerate(map(_squashed, table.header.values)))
+    return next((i for p in map(re.compile, patterns) for i, h in headings if p.fullmatch(h)), None)
+
+
+def _layout(table: SavedTable, **headings: tuple[str, ...]) -> Layout:
+    columns = {what: column_headed(table, *names) for what, names in (_HEADINGS | headings).items()}
     return {what: column for what, column in columns.items() if column is not None}
 
 
-def _canvas(table: CsvFile) -> Layout | None:
+def _canvas(table: SavedTable) -> Layout | None:
     layout = _layout(table, canvas=("id",), name=("student",))
-    own = _column(table, "sisuserid", "sisloginid", "section") is not None
+    own = column_headed(table, "sisuserid", "sisloginid", "section") is not None
     named = "name" in layout or (own and "LastName" in table.header.values)
     return layout if "canvas" in layout and named else None
 
 
-def _moodle(table: CsvFile) -> Layout | None:
+def _moodle(table: SavedTable) -> Layout | None:
     layout = _layout(
         table,
         participant=("identifier",),
         grade=("grade",),
         maximum=("maximumgrade",),
         time=("lastmodifiedsubmission",),
+        graded=("lastmodifiedgrade",),
         status=("status",),
+        due=("duedate",),
     )
-    return layout if {"participant", "grade"} <= layout.keys() else _translated_moodle(table)
+    return layout if {"participant", "grade"} <= layout.keys() else translated_layout(table)
 
 
-def _translated_moodle(table: CsvFile) -> Layout | None:
-    """In any language, the columns come in one order, and their values show which is which."""
-    rows = [row for row in table.rows if _PARTICIPANT.fullmatch(row[0])]  # not a row of totals
-    columns = [[row[i] for row in rows] for i in range(len(table.header.cells))]
-    labels = {value.rstrip(string.digits) for value in columns[0]}
-    constant = [i for i, c in enumerate(columns) if len(set(c)) == 1 and NUMBER.fullmatch(c[0])]
-    if len(labels) != 1 or len(rows) * 2 <= len(table.rows) or not constant:
+def _blackboard(table: SavedTable) -> Layout | None:
+    headings = table.header.values
+    if not any(re.search(r"\] *\|\d+$", heading) for heading in headings):
         return None
-    maximum = constant[-1]
-    times = [i for i, c in enumerate(columns) if all(re.search(r"^-$|\d[:.]\d\d", v) for v in c)]
-    if not (times := [i for i in times if i > maximum]):
-        return None
-    layout = {"participant": 0, "grade": maximum - 1, "maximum": maximum, "time": times[0]}
-    emails = [i for i in range(maximum) if any("@" in value for value in columns[i])]
-    # Under blind marking, the status follows the identifier, with no name between.
-    named = bool(emails) or len(set(columns[1])) > max(1, len(rows) * 0.8)
-    return layout | ({"name": 1} if named else {}) | ({"email": emails[0]} if emails else {})
+    if "username" in (layout := _layout(table)):
+        return layout
+    return {"last": 0, "first": 1, "username": 2} if headings[3:] else None  # in any language
 
 
-def _blackboard(table: CsvFile) -> Layout | None:
-    if not any(re.search(r"\] *\|\d+$", heading) for heading in table.header.values):
-        return None
+def _brightspace(table: SavedTable) -> Layout | None:
     layout = _layout(table)
-    return layout if "username" in layout else {"last": 0, "first": 1, "username": 2}
+    own = column_headed(table, "endoflineindicator", "orgdefinedid") is not None
+    return layout if own and layout.keys() & KEYS else None
 
 
-def _brightspace(table: CsvFile) -> Layout | None:
-    layout = _layout(table)
-    own = _column(table, "endoflineindicator", "orgdefinedid") is not None
-    return layout if own and layout.keys() & _KEYS else None
-
-
-def _plain(table: CsvFile) -> Layout | None:
+def _plain(table: SavedTable) -> Layout | None:
     layout = _layout(table)
     if "username" not in layout:
         layout = _layout(table, username=("id", "student", "studentid"))
-    return layout if layout.keys() & _KEYS or {"name", "team"} <= layout.keys() else None
+    return layout if layout.keys() & KEYS or {"name", "team"} <= layout.keys() else None
 
 
-_PLATFORMS: dict[str, Callable[[CsvFile], Layout | None]] = {
+_PLATFORMS: dict[str, Callable[[SavedTable], Layout | None]] = {
     "canvas": _canvas,
     "blackboard": _blackboard,
     "brightspace": _brightspace,
@@ -152,30 +171,36 @@ _PLATFORMS: dict[str, Callable[[CsvFile], Layout | None]] = {
 }
 
 
-def _person(file: GradeFile, row: CsvRow, assignment: str) -> Person | None:
-    """None for a row of points or totals, and for Canvas's own test student."""
+def _person(file: GradeFile, row: Row, assignment: str) -> Person | None:
+    """None for a row with no id, and for Canvas's own test student."""
     cells = {what: row[column] for what, column in file.layout.items()}
-    keys = {kind: key for kind in _KEYS if (key := _key(cells.get(kind, "")))}
-    if found := _PARTICIPANT.fullmatch(cells.get("participant", "")):
+    keys = {kind: key for kind in KEYS if (key := _key(cells.get(kind, "")))}
+    if (found := PARTICIPANT.fullmatch(cells.get("participant", ""))) and row.filled[1:]:
         keys[participant_key(assignment)] = found[2]
     person = Person.named(cells.get("name", ""), keys)
     if "last" in cells:
         person = Person(cells.get("first", ""), cells["last"], keys)
-    if file.platform == "canvas":
-        if cells["canvas"] and "canvas" not in keys and person.name:
+    needed = ["canvas"] if file.platform == "canvas" else [] if keys else KEYS
+    for kind in (kind for kind in needed if kind not in keys):
+        if _EXPONENT.fullmatch(cells.get(kind, "")):
             raise CourseError(
-                f"{file.table.path}, row {row.number}: a spreadsheet has rounded the ID to "
-                f"{cells['canvas']}. Download the file again."
+                f"{file.table.path}, row {row.number}: a spreadsheet has rounded the id to "
+                f"{cells[kind]}. Download the file again."
             )
+    if file.platform == "canvas":
         is_student = keys.get("canvas", "").isdecimal() and person.name != "Test Student"
         return person if is_student else None
-    if len(keys) == 1 and not person.name and squashed(*keys.values()) in _NO_STUDENT:
-        return None
     return person if keys or (person.name and cells.get("team")) else None
 
 
 def _key(cell: str) -> str:
-    """Undo Brightspace's `#` and a spreadsheet's `.0`. An id such as 4.01E+11 has lost digits."""
-    if re.fullmatch(r"\d[.,]\d+[eE]\+\d+", cell):
+    """Undo Brightspace's `#`, and the ways in which a spreadsheet shows a number.
+
+    Empty for a placeholder, and for an id such as 4.01E+11, which has lost digits.
+    """
+    key = cell.removeprefix("#")
+    if found := _EXPONENT.fullmatch(key):
+        return found[1] + found[2] if len(found[2]) == int(found[3]) else ""
+    if re.fullmatch(r"\W*|#.*[!?]|#N/A", cell):
         return ""
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell.removeprefix("#"))
+    return ungrouped(re.sub(r"^(\d[\d ,.]*)[.,]0+$", r"\1", ungrouped(key)))
