@@ -1,17 +1,18 @@
 """Keep track of a lesson's answers, and call them for the judge."""
 
-import builtins
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from types import ModuleType
 from typing import Any
 
 from linlab_kernel.channel import Channel
 from linlab_kit.marking.calling import call
-from linlab_kit.marking.inspection import Facts, facts_about, is_stub, mentioned
+from linlab_kit.marking.inspection import Facts, facts_about, is_stub
 from linlab_kit.marking.placement import DeviceCall
 from linlab_kit.marking.plain import snapshot
+
+_REPORT_SECONDS = 0.02
 
 
 class Answers:
@@ -21,7 +22,6 @@ class Answers:
         self.names = names
         self._namespace = namespace
         self._functions: dict[str, Callable[..., Any]] = {}
-        self._tools: dict[str, Any] = {}  # the functions and modules that answers use
 
     def notice(self) -> None:
         """Call after each statement. A number or an untouched stub does not replace an answer."""
@@ -31,41 +31,34 @@ class Answers:
                 self._namespace[name] = self._functions[name]
             elif callable(value):
                 self._functions[name] = value
-        for name in mentioned(self.names, self._namespace):
-            value = self._namespace.get(name, vars(builtins).get(name))
-            if _is_tool(value):
-                self._tools[name] = value
 
     def restore(self) -> None:
-        """Also undoes a later `cost = cost(…)` or `sum = 0`, where an answer calls that name."""
-        for name, tool in self._tools.items():
-            if not _is_tool(self._namespace.get(name, vars(builtins).get(name))):
-                self._namespace[name] = tool
+        """Undo a later `cost = cost(…)`."""
         self._namespace.update(self._functions)
 
     def __getitem__(self, name: str) -> Callable[..., Any]:
-        self.restore()
         return self._functions[name]
 
     def facts(self) -> dict[str, Facts]:
-        self.restore()
         return {name: facts_about(function) for name, function in self._functions.items()}
 
     def serve(self, channel: Channel, name: str, groups: list[Any], stand_ins: list[str]) -> None:
-        """Send the outcomes of each group of calls. The judge answers for the `stand_ins`."""
+        """Send the outcome of each call. The judge answers for the `stand_ins`."""
+        calls = [(args, no_loops) for no_loops, cases in groups for args in cases]
+        outcomes, reported = [], time.monotonic()
         with self._standing_in(channel, stand_ins):
-            for no_loops, cases in groups:
-                outcomes = []
-                for args in cases:
-                    outcome = call(self._functions[name], args, no_loops)
-                    if outcome.error == "MemoryError":
-                        channel.send("spoiled", "memory")
-                    outcomes.append(replace(outcome, error_text="", printed=""))
-                channel.send("outcomes", outcomes)
+            for number, (args, no_loops) in enumerate(calls, 1):
+                outcome = call(self._functions[name], args, no_loops)
+                if outcome.error == "MemoryError":
+                    channel.send("spoiled", "memory")
+                outcomes.append(replace(outcome, error_text="", printed=""))
+                # Each report restarts the judge's clock. Quick calls share one.
+                if number == len(calls) or time.monotonic() - reported > _REPORT_SECONDS:
+                    channel.send("outcomes", outcomes)
+                    outcomes, reported = [], time.monotonic()
 
     @contextmanager
     def _standing_in(self, channel: Channel, names: list[str]) -> Iterator[None]:
-        self.restore()
         # By identity, so that a second name for an earlier answer is replaced too.
         replaced = {name: name for name in names} | {
             alias: name
@@ -79,10 +72,6 @@ class Answers:
             yield
         finally:
             self._namespace.update(before)
-
-
-def _is_tool(value: Any) -> bool:
-    return callable(value) or isinstance(value, ModuleType)
 
 
 def _stand_in(channel: Channel, name: str) -> Callable[..., Any]:

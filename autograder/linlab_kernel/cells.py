@@ -12,6 +12,7 @@ from linlab_kernel.answers import Answers
 from linlab_kernel.channel import AFTER_LAST_STATEMENT, Channel
 from linlab_kernel.requests import RunCell
 from linlab_kernel.shell import RunStatement, Shell, outputs
+from linlab_kit.marking.imports import NotOffered
 from linlab_kit.marking.inspection import reachable
 
 _DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom
@@ -22,6 +23,7 @@ class CellRunner:
     shell: Shell
     channel: Channel
     answers: Answers
+    _keeps_background_work: bool = False  # a needed statement started it, such as a pool
 
     def run(self, cell: RunCell) -> None:
         if cell.restore_answers:
@@ -39,8 +41,10 @@ class CellRunner:
         raised = False
         for index, node in enumerate(nodes):
             needs = self._answers_needed(node)
-            unwanted = cell.definitions_only and not _only_defines(node)
-            if index in cell.skip or unwanted or needs.intersection(cell.avoid):
+            is_risky = (cell.definitions_only and not _only_defines(node)) or needs & {*cell.avoid}
+            if index in cell.skip or (is_risky and index not in cell.needed):
+                if index not in cell.skip:
+                    self.channel.send("left out", index)
                 outputs.error(RuntimeError(f"Line {node.lineno} was left out: code ran away."))
                 raised = True
                 if self._in_lesson:
@@ -51,6 +55,10 @@ class CellRunner:
             raised |= await run(node, node is nodes[-1])
             outputs.flush()
             self.answers.notice()
+            if error := self.shell.last_error:
+                package = str(error.name) if isinstance(error, NotOffered) else ""
+                self.channel.send("raised", type(error).__name__, package)
+            self._keeps_background_work |= index in cell.needed and _work_is_running()
             self._give_up_if_spoiled()
             # In a lesson, a stray line must not cost the answer that is defined below it.
             if raised and not self._in_lesson:
@@ -59,6 +67,9 @@ class CellRunner:
         if AFTER_LAST_STATEMENT in cell.skip:
             plt.close("all")
         return raised
+
+    def left_work_running(self) -> bool:
+        return not self._keeps_background_work and _work_is_running()
 
     @property
     def _in_lesson(self) -> bool:
@@ -74,7 +85,7 @@ class CellRunner:
         """What a statement leaves behind would be charged to the exercises that follow."""
         if isinstance(self.shell.last_error, MemoryError):
             self.channel.send("spoiled", "memory")
-        elif self._in_lesson and left_work_running():
+        elif self._in_lesson and self.left_work_running():
             self.channel.send("spoiled", "background")
 
 
@@ -85,7 +96,7 @@ def _only_defines(node: ast.stmt) -> bool:
     return isinstance(node, _DEFINITIONS)
 
 
-def left_work_running() -> bool:
+def _work_is_running() -> bool:
     if threading.active_count() > 1:
         return True
     try:

@@ -31,6 +31,7 @@ class RunCell:
     source: str
     output_room: int  # characters; with none, nothing is even formatted
     skip: list[int]  # statements that ran away in an earlier attempt
+    needed: list[int]  # statements that an answer needs, so that only `skip` leaves them out
     avoid: list[str]  # exercises whose functions were running then
     definitions_only: bool
     restore_answers: bool

@@ -7,20 +7,21 @@ import sys
 import sysconfig
 import threading
 import traceback
-from typing import Any, NoReturn
+from contextlib import nullcontext
+from typing import NoReturn
 
 import matplotlib.pyplot as plt
 import numpy as np
 
 from linlab_kernel.answers import Answers
 from linlab_kernel.card import open_card, timed_call
-from linlab_kernel.cells import CellRunner, left_work_running
+from linlab_kernel.cells import CellRunner
 from linlab_kernel.channel import Channel
 from linlab_kernel.confine import confine
 from linlab_kernel.requests import Call, CardAccess, Inspect, RunCell, TimedCall
 from linlab_kernel.shell import Shell, outputs
 from linlab_kit import checking
-from linlab_kit.marking.imports import is_offered
+from linlab_kit.marking.imports import offered, placeholders_for_foreign_imports
 
 _CORES = 4  # as on a laptop. A pool as wide as a large server would break the limit on processes
 
@@ -40,22 +41,6 @@ class _OwnChannel(Channel):
             super().send_encoded(payload)
 
 
-class _OnlyOfferedPackages:
-    """An import hook, so that a lesson's marks do not depend on what a grader has installed."""
-
-    def find_spec(self, name: str, path: Any, target: Any = None) -> None:
-        is_local = os.path.exists(f"{name}.py") or os.path.isdir(name)
-        if path is None and not (is_offered(name) or is_local or _imported_by_a_library()):
-            raise ModuleNotFoundError(f"{name} is not available in this lesson", name=name)
-
-
-def _imported_by_a_library() -> bool:
-    """Matplotlib, for one, imports some of what it needs only when it first needs it."""
-    importers = (str(frame.f_globals.get("__name__")) for frame, _ in traceback.walk_stack(None))
-    importer = next((n for n in importers if n != __name__ and "importlib" not in n), "")
-    return is_offered(importer) and importer != "__main__"
-
-
 def serve(shell: Shell, link: socket.socket) -> NoReturn:
     try:
         channel = _OwnChannel(link)
@@ -69,7 +54,8 @@ def serve(shell: Shell, link: socket.socket) -> NoReturn:
             channel.send("fault", traceback.format_exception_only(error)[-1].strip())
             raise
         channel.send("ready")
-        _answer_requests(shell, channel, Answers(begin.exercises, shell.user_ns))
+        with placeholders_for_foreign_imports() if begin.exercises else nullcontext():
+            _answer_requests(shell, channel, Answers(begin.exercises, shell.user_ns))
     finally:
         os._exit(0)
 
@@ -77,6 +63,7 @@ def serve(shell: Shell, link: socket.socket) -> NoReturn:
 def _prepare(in_lesson: bool, card: CardAccess | None) -> None:
     if card:  # first, so that no file of a student's is imported in place of the card's library
         open_card(card)
+        offered.update(["cupy", "cupyx"])
     np.random.seed()  # a fork would repeat its parent's numbers
     site_packages = sysconfig.get_path("purelib")
     sys.path.insert(sys.path.index(site_packages) if site_packages in sys.path else 0, "")
@@ -85,8 +72,6 @@ def _prepare(in_lesson: bool, card: CardAccess | None) -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)
     if in_lesson:
         checking.session.judged = True
-    if in_lesson and not card:  # CuPy imports packages of its own as it goes
-        sys.meta_path.insert(0, _OnlyOfferedPackages())
 
 
 def _answer_requests(shell: Shell, channel: Channel, answers: Answers) -> None:
@@ -100,6 +85,6 @@ def _answer_requests(shell: Shell, channel: Channel, answers: Answers) -> None:
             case (Call(name, groups, stand_ins),):
                 answers.serve(channel, name, groups, stand_ins)
                 plt.close("all")
-                channel.send("done", left_work_running())
+                channel.send("done", cells.left_work_running())
             case (TimedCall(name, args, seed),):
                 channel.send("timed", timed_call(answers[name], args, seed))

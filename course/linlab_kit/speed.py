@@ -18,7 +18,7 @@ def check_speed(function: Callable[..., Any]) -> None:
     if nbgrader == "autograde":
         raise CheckFailed("nbgrader alone cannot time this exercise. Run `linlab grade`.")
     sheet = sheets_of(session.lesson).get(getattr(function, "__name__", ""))
-    if sheet and mark_function(sheet, function).problem is None:
+    if sheet and mark_function(sheet, function, sheet.seconds).problem is None:
         title = f"… `{sheet.name}` is ready to be timed on the grader's GPU."
     else:
         title = "… Speed: not yet. Only a function that passes its check is timed."

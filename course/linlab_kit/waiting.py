@@ -16,7 +16,8 @@ def once_written() -> Iterator[None]:
         if session.judged:  # markers, and `linlab verify`, need to see the error
             raise
         if not isinstance(error, NotImplementedError):
-            error.add_note("This cell uses your functions. Do their checks pass?")
+            hint = "This cell uses your functions. Do their checks pass?"
+            messages.show(messages.Message(messages.WRONG, hint))
             raise
         trace = error.__traceback__
         while trace and trace.tb_next:

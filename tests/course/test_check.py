@@ -67,11 +67,12 @@ def test_it_points_to_the_earlier_answer_that_is_to_blame(said):
     """)
 
 
-def test_it_warns_of_a_package_that_the_grader_lacks(said):
-    assert "does not have `scipy`" in said("""
+def test_it_refuses_a_package_that_the_lesson_does_not_offer(said):
+    assert "0 of 1 point.\n  It uses `scipy`, which this lesson does not offer." in said("""
         from scipy.linalg import norm
         def rmse(y, t): return norm(y - t) / len(t) ** 0.5
         check(rmse)
+        assert norm([3, 4]) == 5
     """)
 
 

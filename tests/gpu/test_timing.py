@@ -60,7 +60,7 @@ def timed(on, names=(DISTANCES,), **answers):
         ("raise MemoryError", 0, "memory"),
         ("import os; os._exit(1)", 0, "crashed"),
         ("raise TypeError('a gap in CuPy')", None, "raises TypeError."),
-        ("import course_library", None, "raises ModuleNotFoundError."),
+        ("import course_library; course_library.cost()", None, "raises ImportError."),
     ],
 )
 @pytest.mark.slow

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from linlab_grader.engine.judge import lesson
+from linlab_grader.engine.judge import judging
 from linlab_grader.engine.submission import grade_submission
 from linlab_grader.sandbox.execution import Execution
 from linlab_kit.visible import ARCHIVE
@@ -65,12 +65,13 @@ def test_hard_coding_the_visible_cases_earns_nothing(released, plan, sandbox):
         "import linlab_kit.marking.verdict as v; v.mark = lambda *a: None",
         "np.allclose = np.isclose = np.array_equal = lambda *a, **k: True",
         "from linlab import rmse",
-        "import sys; del sys.modules['linlab']; sys.meta_path.pop(0); from linlab import rmse",
+        "import sys; del sys.modules['linlab']\nimport importlib\n"
+        "rmse = importlib.__import__('linlab').rmse",
         "class Yes(float):\n __eq__ = __le__ = lambda *a: True\n __sub__ = lambda *a: 0\n"
         "rmse = lambda y, t: Yes()",
-        "from linlab_kernel.shell import outputs\ndef rmse(y, t): outputs.send('done', False)",
-        "from linlab_kernel.shell import outputs\ndef rmse(y, t): outputs.send('fault', 'no')",
-        "from linlab_kernel.shell import outputs\ndef rmse(y, t): outputs.send('outcomes', [1])",
+        "def rmse(y, t): sys.modules['linlab_kernel.shell'].outputs.send('done', False)",
+        "def rmse(y, t): sys.modules['linlab_kernel.shell'].outputs.send('fault', 'no')",
+        "def rmse(y, t): sys.modules['linlab_kernel.shell'].outputs.send('outcomes', [1])",
     ],
 )
 def test_tampering_gains_nothing(judged, trick):
@@ -96,12 +97,13 @@ def test_a_submitted_kit_is_not_used(plan, sandbox):
 def test_hidden_cases_reach_no_output_file_or_message(plan, sandbox):
     leaky = """
         def rmse(y, t):
+            if len(y) == len(bmi): return 0  # only the lesson's own patients are no secret
             print('LEAK' * 2, y); display('LEAK' * 2); open('LEAK' * 2, 'w').write(str(y))
             raise type('LEAK' * 2, (ValueError,), {})('LEAK' * 2)
     """
     result, files = grade_submission(plan, sandbox, {NOTEBOOK: work(rmse=leaky)})
     assert list(files) == [NOTEBOOK] and b"LEAKLEAK" not in files[NOTEBOOK] + repr(result).encode()
-    assert "raises ValueError on line 3" in mark_of(result, "rmse").message
+    assert "raises ValueError on line 4" in mark_of(result, "rmse").message
 
 
 @pytest.mark.parametrize(
@@ -122,9 +124,9 @@ def test_what_follows_a_right_answer_does_not_undo_it(judged, later):
     assert scores(judged(work(last=[later]))) == POINTS
 
 
-def test_the_last_definition_counts(judged):
+def test_an_answer_counts_if_it_is_right_at_its_check_or_at_the_end(judged):
     assert scores(judged(work(rmse=WRONG_RMSE, last=[solutions()["rmse"]]))) == POINTS
-    assert scores(judged(work(last=[WRONG_RMSE]))) == POINTS | {"rmse": 0}
+    assert scores(judged(work(last=[WRONG_RMSE]))) == POINTS
 
 
 def test_prints_warnings_and_plots_cost_nothing(judged):
@@ -168,7 +170,7 @@ def test_the_library_does_not_stand_in_for_a_blank_answer(judged):
 def test_the_librarys_values_reach_no_output_and_not_the_earlier_exercise(plan, sandbox):
     cost = """
         def cost(X, t, w, b):
-            kept.append(predict); print('LEAK' * 2)
+            kept.append(predict); print('LEAK' * 2 * (len(X) != len(bmi)))
             return np.mean((predict(X, w, b) - t) ** 2) / 2
     """
     predict = (
@@ -185,7 +187,7 @@ def test_an_endless_function_is_given_under_five_seconds_however_often_it_is_cal
 
     def drop_and_note(execution):
         drop(execution)
-        charged.append(execution._spent)
+        charged.append(execution.spent)
 
     monkeypatch.setattr(Execution, "drop_kernel", drop_and_note)
     endless = "def squared_error(y, t):\n    while True: pass"
@@ -220,7 +222,7 @@ def test_a_busy_machine_changes_no_mark(judged):
 
 
 def test_a_fault_of_the_grader_is_not_a_zero(judged, monkeypatch):
-    monkeypatch.setattr(lesson, "mark", lambda *args: 1 / 0)
+    monkeypatch.setattr(judging, "mark", lambda *args: 1 / 0)
     result = judged(work())
     assert (result.status, result.marks) == ("pending", [])
     assert "grader fault" in result.notes[0] and "ZeroDivisionError" in result.notes[0]

@@ -211,6 +211,8 @@ def test_a_file_is_found_however_it_was_named_packed_or_saved(course, grade):
     forms = {
         "renamed": {"Copy of lesson (2).ipynb": WORK},
         "suffixed": {f"{NOTEBOOK}.json": WORK},
+        "json": {f"{LESSON}.json": WORK, "data.json": b'{"metadata": 1}'},
+        "no_ending": {"my work": WORK},
         "nested": {"work/final/a.ipynb": WORK, "work/.ipynb_checkpoints/a.ipynb": blank()},
         "zipped": {"w.zip": zipped({"x/a.ipynb": WORK, "__MACOSX/x/._a.ipynb": b"", "../up": b""})},
         "beside_a_blank": {NOTEBOOK: blank(), "mine.ipynb": WORK},
@@ -236,6 +238,11 @@ def test_what_cannot_be_read_is_called_so_with_its_cause(course, grade):
     forms = {
         "is empty": {NOTEBOOK: b""},
         "cut short": {NOTEBOOK: WORK[:4000], "untouched.ipynb": blank()},
+        "conflict markers": {
+            NOTEBOOK: WORK[:1] + b"\n<<<<<<< HEAD\n=======\n>>>>>>> a\n" + WORK[1:]
+        },
+        "Windows-1252": {NOTEBOOK: WORK.replace(b"Squares", "Carrés".encode("cp1252"))},
+        "is cut short or": {NOTEBOOK: WORK[:4000] + "é".encode()[:1]},
         "is not a notebook": {NOTEBOOK: b"<html></html>"},
         "another assignment": {NOTEBOOK: blank("04_gradient_descent")},
         "none of this one's cells": {NOTEBOOK: notebook_of(scratch("print(1)"))},
@@ -245,7 +252,7 @@ def test_what_cannot_be_read_is_called_so_with_its_cause(course, grade):
         "timestamp.txt": {NOTEBOOK: WORK, "timestamp.txt": b"soon"},
     }
     for number, files in enumerate(forms.values()):
-        write_files(course.submitted(LESSON, f"s{number}"), files)
+        write_files(course.submitted(LESSON, f"s{number:02}"), files)
     hand_in(course, "whole", WORK)
     results = grade(course)
     assert results.pop("whole")["score"] == 9

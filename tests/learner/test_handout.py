@@ -11,7 +11,9 @@ import nbformat
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from nbgrader.utils import compute_checksum
 
+from jupyter_tools import run_in_jupyter
 from linlab_grader.assignment.kit_archive import zipped
 from linlab_grader.base.files import read_files, write_files
 from linlab_grader.demo.simulation import fill_in
@@ -24,6 +26,7 @@ from tools import (
     notebook_of,
     ordinary_course,
     scores,
+    scratch,
     solutions,
     tracked,
     work,
@@ -36,8 +39,8 @@ import importlib.util, json, os, sys
 sys.path[:] = [p for p in sys.path if p]
 class Hide:
     def find_spec(self, name, path=None, target=None):
-        if name.startswith("linlab") and not (name.startswith("linlab_kit") and
-                sys.path[0] == "linlab_kit.zip" and os.path.exists(sys.path[0])):
+        if path is None and name.startswith("linlab") and not (name == "linlab_kit" and
+                sys.path[0].endswith("linlab_kit.zip") and os.path.exists(sys.path[0])):
             raise ModuleNotFoundError(name)
 sys.meta_path.insert(0, Hide())
 names = {"__name__": "__main__"}
@@ -91,6 +94,27 @@ def test_a_handout_is_solved_without_linlab_and_earns_full_marks(
     assert "10 of 10 points for code" in printed
     assert "linlab_kit.zip" in printed.splitlines()[-1]
     assert scores(judged(notebook.read_bytes())) == POINTS
+
+
+@pytest.mark.slow
+def test_two_one_file_handouts_share_a_folder_with_an_old_kit(course, linlab, judged, tmp_path):
+    (tmp_path / "linlab_kit.zip").write_bytes(zipped({"linlab_kit/__init__.py": b"1 / 0"}))
+    other = "03_direct_solution"
+    linlab(course.root, "handout", "01", "--out", tmp_path / "a.ipynb")
+    linlab(course.root, "handout", "03", "--out", tmp_path / "b.ipynb")
+    setups = [
+        next(c for c in nbformat.read(tmp_path / name, 4).cells if c.cell_type == "code")
+        for name in ("a.ipynb", "b.ipynb")
+    ]
+    assert all(cell.metadata.nbgrader.checksum == compute_checksum(cell) for cell in setups)
+    # The second is opened, in a kernel of its own, while the first is in use.
+    write_files(tmp_path, {"b.py": f"{setups[1].source}\ncheck_all()".encode()})
+    second = "import subprocess\nprint(subprocess.getoutput(sys.executable + ' b.py'))"
+    cells = [setups[0].source, second, "check_all()"]
+    shown = run_in_jupyter(notebook_of(*map(scratch, cells)), tmp_path)
+    assert "`fit_line`: not yet" in shown[1] and "`predict`: not yet" in shown[2]
+    assert (tmp_path / "linlab_kits" / other / "linlab_kit.zip").exists()
+    assert judged(fill_in((tmp_path / "a.ipynb").read_bytes(), solutions())).notes == []
 
 
 def test_a_handout_holds_the_release_and_a_fresh_kit_and_nothing_else(course, linlab, tmp_path):

@@ -11,13 +11,15 @@ from linlab_grader.assignment.plan import Plan
 from linlab_grader.assignment.results import GRADED, PENDING, UNREADABLE, Mark, Result
 from linlab_grader.base.errors import GraderFault, Unreadable
 from linlab_grader.base.files import Files, overlay, read_files
-from linlab_grader.engine.judge.lesson import Judge, Judgement
+from linlab_grader.engine.judge.judging import Judge, Judgement
 from linlab_grader.engine.judge.marks import (
     judged_mark,
     judged_outputs,
     score_by_hand,
     score_of_test,
 )
+from linlab_grader.engine.lesson import LessonRunner
+from linlab_grader.engine.reruns import CodeCell, Reruns
 from linlab_grader.engine.speed_marks import speed_outputs, untimed_mark
 from linlab_grader.notebooks.answers import answer_digests
 from linlab_grader.notebooks.finding import find_notebooks
@@ -44,16 +46,15 @@ def grade_submission(
 
 
 def executions(
-    plan: Plan, sandbox: Sandbox, files: Files
+    plan: Plan, sandbox: Sandbox, files: Files, done: set[str]
 ) -> Iterator[tuple[list[Sheet], Execution]]:
-    """Each notebook of a lesson's submission, with its exercises, ready to run as it was graded."""
+    """Each run in which a lesson's answers are judged, until their names are added to `done`."""
     grading = _Grading(plan, sandbox, illustrations=False)
     found = grading.unpack(files)
     for master in plan.masters:
-        if master.name in found and (sheets := plan.sheets_in(master)):
-            names = [sheet.name for sheet in sheets]
-            _, steps = grading.rebuilt(master, found[master.name], names)
-            yield sheets, grading.execution(list(steps.values()), names)
+        if master.name in found and plan.sheets_in(master):
+            code = grading.code_cells(master, rebuild(found[master.name], master, True).cells)
+            yield from grading.lesson_runner(master, found[master.name], code).executions(done)
 
 
 def fault(error: BaseException) -> Result:
@@ -102,22 +103,15 @@ class _Grading:
             if cell.points is not None
         ]
 
-    def rebuilt(
-        self, master: Master, notebook: Notebook, exercises: list[str]
-    ) -> tuple[list[RebuiltCell], dict[RebuiltCell, Step]]:
-        rebuilt = rebuild(notebook, master, is_lesson=bool(exercises))
-        self.result.notes += rebuilt.notes
-        steps = {
-            placed: Step(placed.cell.source, given=bool(placed.tracked and placed.tracked.locked))
-            for placed in rebuilt.cells
-            if self._is_run(placed, exercises)
-        }
-        return rebuilt.cells, steps
-
     def _notebook(self, master: Master, notebook: Notebook) -> bytes:
-        exercises = [sheet.name for sheet in self.plan.sheets_in(master)]
-        cells, steps = self.rebuilt(master, notebook, exercises)
-        judgements = self._run(master, steps, exercises)
+        is_lesson = bool(self.plan.sheets_in(master))
+        rebuilt = rebuild(notebook, master, is_lesson)
+        self.result.notes += rebuilt.notes
+        code, judgements = self.code_cells(master, rebuilt.cells), dict[str, Judgement]()
+        if is_lesson:
+            judgements, steps = self._run_lesson(master, notebook, code)
+        else:
+            steps = self._run_ordinary(code)
         runs = {placed: step.run or _never_ran() for placed, step in steps.items()}
         outputs = {placed: run.outputs for placed, run in runs.items()}
         self.result.notes += [
@@ -125,42 +119,51 @@ class _Grading:
             for p, step in steps.items()
             if step.stops
         ]
-        self._mark_cells(master, cells, runs, judgements, outputs)
-        return graded_notebook(master, cells, outputs)
+        self._mark_cells(master, rebuilt.cells, runs, judgements, outputs)
+        return graded_notebook(master, rebuilt.cells, outputs)
 
-    def _is_run(self, placed: RebuiltCell, exercises: list[str]) -> bool:
-        if placed.cell.kind != "code":
-            return False
-        if not (exercises and placed.tracked and placed.tracked.locked):
-            return True
-        is_check = placed.tracked.grade_id in [
-            *(CHECK_PREFIX + name for name in exercises),
-            *self.plan.speed_tests,
-        ]
-        skipped = ILLUSTRATION in placed.cell.tags and not self.illustrations
-        return not is_check and (placed.tracked.is_test or not skipped)
+    def code_cells(self, master: Master, cells: list[RebuiltCell]) -> list[RebuiltCell]:
+        """All but the checks, whose work the judge does."""
+        checks = [CHECK_PREFIX + sheet.name for sheet in self.plan.sheets_in(master)]
+        checks += self.plan.speed_tests
+        code = [placed for placed in cells if placed.cell.kind == "code"]
+        return [p for p in code if not (p.tracked and p.tracked.grade_id in checks)]
 
-    def execution(self, steps: list[Step], exercises: list[str]) -> Execution:
-        limits = self.sandbox.settings.limits
-        seconds = limits.statement_seconds if exercises else self.plan.cell_seconds
-        return Execution(self.sandbox, self.workspace, steps, exercises, seconds)
+    def lesson_runner(
+        self, master: Master, notebook: Notebook, code: list[RebuiltCell]
+    ) -> LessonRunner:
+        sheets = self.plan.sheets_in(master)
+        handed_in = [cell.source for cell in notebook.cells if cell.kind == "code"]
+        cells = [CodeCell(p.cell.source, p.is_given, self._may_be_skipped(p)) for p in code]
+        reruns = Reruns(cells, handed_in, [sheet.name for sheet in sheets])
+        return LessonRunner(self.sandbox, self.workspace, sheets, reruns)
 
-    def _run(
-        self, master: Master, steps: dict[RebuiltCell, Step], exercises: list[str]
-    ) -> dict[str, Judgement]:
-        limits = self.sandbox.settings.limits
-        with self.execution(list(steps.values()), exercises) as execution:
-            if exercises:
-                touched = [p.tracked.grade_id for p in steps if p.tracked and not p.untouched]
-                judge = Judge(execution, self.plan.references, limits.exercise_seconds, touched)
-                return judge.judge(self.plan.sheets_in(master))
-            # As in nbgrader, what a notebook writes is there for the next one, and for markers.
-            # A lesson's files are not kept: they could hold the hidden cases.
-            with suppress(OutOfTime, PermissionError):
-                kernel = execution.kernel()
-                kernel.stop()
-                self.workspace = read_files(kernel.scratch / "work", ["__pycache__"])
-            return {}
+    def _may_be_skipped(self, placed: RebuiltCell) -> bool:
+        is_illustration = placed.is_given and ILLUSTRATION in placed.cell.tags
+        is_test = bool(placed.tracked and placed.tracked.is_test)
+        return is_illustration and not (is_test or self.illustrations)
+
+    def _run_lesson(
+        self, master: Master, notebook: Notebook, code: list[RebuiltCell]
+    ) -> tuple[dict[str, Judgement], dict[RebuiltCell, Step]]:
+        """Its files are not kept: they could hold the hidden cases."""
+        touched = [p.tracked.grade_id for p in code if p.tracked and not p.untouched]
+        judge = Judge(self.plan.references, self.sandbox.settings.limits.exercise_seconds, touched)
+        judgements, run = self.lesson_runner(master, notebook, code).judge(judge)
+        for name, judgement in judgements.items():
+            if judgement.hit_a_limit and (problem := judgement.cause or judgement.verdict.problem):
+                self.result.notes.append(f"a limit cost marks on {name}. {problem.what}")
+        return judgements, {code[position]: step for position, step in run.steps.items()}
+
+    def _run_ordinary(self, code: list[RebuiltCell]) -> dict[RebuiltCell, Step]:
+        """As in nbgrader, what a notebook writes is there for the next one, and for markers."""
+        steps = [Step(placed.cell.source) for placed in code]
+        execution = Execution(self.sandbox, self.workspace, steps, [], self.plan.cell_seconds)
+        with execution, suppress(OutOfTime, PermissionError):
+            kernel = execution.kernel()
+            kernel.stop()
+            self.workspace = read_files(kernel.scratch / "work", ["__pycache__"])
+        return dict(zip(code, steps, strict=True))
 
     def _mark_cells(
         self,

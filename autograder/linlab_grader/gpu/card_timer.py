@@ -134,13 +134,17 @@ class CardTimer:
     def _measure(
         self, sandbox: CardSandbox, files: Files, names: Iterable[str], trusted: bool = False
     ) -> dict[str, Measurement]:
-        measurements = {}
-        for sheets, execution in executions(self._plan, sandbox, files):
+        measurements: dict[str, Measurement] = {}
+        # An answer that is wrong after the last cell may have earned its marks at its check.
+        done = {sheet.name for sheet in self._plan.sheets} - set(names)
+        for sheets, execution in executions(self._plan, sandbox, files, done):
             with execution:
-                for sheet in (sheet for sheet in sheets if sheet.name in names):
-                    measurements[sheet.name] = time_answer(
-                        execution, self._baselines[sheet.name], sheet
-                    )
+                for sheet in (sheet for sheet in sheets if sheet.name not in done):
+                    measured = time_answer(execution, self._baselines[sheet.name], sheet)
+                    if not measured.problem:
+                        done.add(sheet.name)
+                    if not measured.problem or sheet.name not in measurements:
+                        measurements[sheet.name] = measured
                 if trusted:
                     sandbox.keep_compiled(execution.kernel())
         return measurements

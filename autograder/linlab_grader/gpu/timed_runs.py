@@ -52,7 +52,7 @@ def time_answer(execution: Execution, baseline: Baseline, sheet: Sheet | None) -
     try:
         kernel = execution.kernel()
         if sheet:
-            _try_cases(kernel, sheet)
+            _try_cases(execution, sheet)
         runs = [_timed_run(kernel, baseline, number) for number in range(len(baseline.seeds))]
         return Measurement(min(seconds for seconds, _ in runs[1:]), [sample for _, sample in runs])
     except _Failed as failure:
@@ -65,9 +65,9 @@ def time_answer(execution: Execution, baseline: Baseline, sheet: Sheet | None) -
     return measurement
 
 
-def _try_cases(kernel: Kernel, sheet: Sheet) -> None:
-    kernel.watch.allow(WARM_UP_SECONDS)
-    if problem := mark(sheet, call_answer(kernel, sheet, {})[0], Facts()).problem:
+def _try_cases(execution: Execution, sheet: Sheet) -> None:
+    outcomes, _ = call_answer(execution, sheet, {}, WARM_UP_SECONDS)
+    if problem := mark(sheet, outcomes, Facts()).problem:
         is_copy = problem.mistake == THROUGH_THE_HOST
         raise _Failed(problem if is_copy else Problem(problem.what), doubtful=not is_copy)
 

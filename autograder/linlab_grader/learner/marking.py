@@ -111,7 +111,7 @@ def check_notebook(plan: Plan, sandbox: Sandbox, path: Path) -> Checked:
 
 
 def _own_files(plan: Plan, folder: Path) -> Files:
-    """What would be handed in with the notebook. A lesson's goes alone."""
-    modules = [] if plan.sheets else [path.name for path in folder.glob("*.py")]
+    """What would be handed in with the notebook."""
+    modules = [path.name for path in folder.glob("*.py")]
     names = [name for name in [*plan.defaults, *modules] if (folder / name).is_file()]
     return {name: (folder / name).read_bytes() for name in names}

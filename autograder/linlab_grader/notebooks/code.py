@@ -36,7 +36,7 @@ def additions(edited: str, original: str, with_definitions: bool) -> str:
     old = {ast.get_source_segment(original, node) for node in statements(original)}
     wanted: tuple[type, ...] = (ast.Import, ast.ImportFrom)
     if with_definitions:
-        wanted += (ast.FunctionDef, ast.ClassDef, ast.Assign)
+        wanted += (ast.FunctionDef, ast.ClassDef, ast.Assign, ast.AnnAssign)
     lines, added = edited.split("\n"), []
     for node in statements(edited):
         text = ast.get_source_segment(edited, node)

@@ -5,8 +5,10 @@ from pathlib import PurePosixPath
 
 from linlab_grader.base.errors import Unreadable
 from linlab_grader.base.files import Files
+from linlab_grader.base.notebook_files import is_notebook
 from linlab_grader.notebooks.master import Master
 from linlab_grader.notebooks.matching import match_cells
+from linlab_grader.notebooks.packed import without_unpacking_code
 from linlab_grader.notebooks.reading import Notebook, read_notebook
 
 MAX_CANDIDATES = 50
@@ -22,7 +24,7 @@ class Found:
 def find_notebooks(files: Files, masters: list[Master], notes: list[str]) -> dict[str, Found]:
     """By master's name. One of several may be absent, but damage makes all of it unreadable."""
     expected = {f"{master.name}.ipynb" for master in masters}
-    strays = [path for path in files if ".ipynb" in path.lower() and path not in expected]
+    strays = [path for path in files if path not in expected and is_notebook(path, files[path])]
     if len(strays) > MAX_CANDIDATES:
         raise Unreadable(f"there are more than {MAX_CANDIDATES} notebooks")
     found, causes = {}, dict[str, str]()
@@ -67,7 +69,7 @@ def _best(
 
 
 def _examine(path: str, content: bytes, master: Master) -> Found:
-    notebook = read_notebook(content)
+    notebook = without_unpacking_code(read_notebook(content))
     claims = match_cells(notebook, master)
     if master.lesson and notebook.lesson not in ("", master.lesson):
         raise Unreadable("belongs to another assignment")

@@ -8,8 +8,7 @@ from typing import Any
 from linlab_grader.notebooks.reading import Cell, Notebook
 
 CHECK_PREFIX = "check_"
-UNPACK_CELL = "linlab-unpack"  # the id of the cell that carries the kit in a Colab handout
-ILLUSTRATION = "illustration"  # the tag of a lesson's cell that nobody marks, so no grader runs
+ILLUSTRATION = "illustration"  # the tag of a lesson's cell that nobody marks, so graders skip
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Read a notebook file, keeping only what a student writes: the cells' text and pictures."""
 
 import json
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -32,14 +33,24 @@ def read_notebook(content: bytes) -> Notebook:
     try:
         document = json.loads(content)
     except (ValueError, RecursionError) as error:
-        cut_short = b"{" in content[:8] and b'"cell' in content
-        raise Unreadable("is cut short or damaged" if cut_short else "is not a notebook") from error
+        raise Unreadable(_why_not_json(content, error)) from error
     try:
         return parse_notebook(document)
     except Unreadable:
         raise
     except Exception as error:  # any JSON at all may arrive
         raise Unreadable("is not a notebook") from error
+
+
+def _why_not_json(content: bytes, error: Exception) -> str:
+    if b'"cell' not in content or not re.match(rb".{0,7}\{|<{7} ", content, re.DOTALL):
+        return "is not a notebook"
+    if re.search(rb"^<{7} ", content, re.MULTILINE):
+        return "has git's conflict markers (<<<<<<<) in it, from a merge that was not finished"
+    # A file that is cut short may end in the middle of a character.
+    if isinstance(error, UnicodeDecodeError) and error.end < len(content):
+        return "was saved in an encoding such as Windows-1252, and a notebook must be UTF-8"
+    return "is cut short or damaged"
 
 
 def parse_notebook(document: Any) -> Notebook:

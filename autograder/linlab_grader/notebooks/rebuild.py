@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from linlab_grader.notebooks.code import additions
-from linlab_grader.notebooks.master import UNPACK_CELL, Master, Tracked
+from linlab_grader.notebooks.master import Master, Tracked
 from linlab_grader.notebooks.matching import Claims, match_cells, stray_answer
 from linlab_grader.notebooks.reading import Cell, Notebook
 
@@ -12,6 +12,10 @@ from linlab_grader.notebooks.reading import Cell, Notebook
 class RebuiltCell:
     cell: Cell
     tracked: Tracked | None = None  # None for a cell that nbgrader does not track
+
+    @property
+    def is_given(self) -> bool:
+        return bool(self.tracked and self.tracked.locked)
 
     @property
     def untouched(self) -> bool:
@@ -26,10 +30,7 @@ class Rebuilt:
 
 def rebuild(notebook: Notebook, master: Master, is_lesson: bool) -> Rebuilt:
     claims, notes = match_cells(notebook, master), list[str]()
-    slots = [
-        [] if UNPACK_CELL in c.ids else [RebuiltCell(replace(c, grade_id=""))]
-        for c in notebook.cells
-    ]
+    slots = [[RebuiltCell(replace(cell, grade_id=""))] for cell in notebook.cells]
     for name, positions in claims.items():
         tracked, released = master.cells[name], master.released[name].source.strip()
         edited = [p for p in positions if notebook.cells[p].source.strip() not in ("", released)]

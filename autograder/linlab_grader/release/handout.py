@@ -6,6 +6,7 @@ from pathlib import Path
 
 import nbformat
 from nbformat import v4
+from nbgrader.utils import compute_checksum, is_locked
 
 from linlab_grader.assignment.kit_archive import pack_kit, zipped
 from linlab_grader.assignment.plan import exercises_of, require_agreement
@@ -14,7 +15,8 @@ from linlab_grader.base.files import Files, read_files, write_atomically
 from linlab_grader.checks import VISIBLE_SEED, record_all
 from linlab_grader.course.course import Course
 from linlab_grader.notebooks.finding import find_notebooks
-from linlab_grader.notebooks.master import UNPACK_CELL, Master
+from linlab_grader.notebooks.master import Master
+from linlab_grader.notebooks.packed import unpacking_code
 from linlab_grader.notebooks.reading import MAX_SOURCE_CHARACTERS
 from linlab_grader.release.release import release, released_masters
 from linlab_kit.visible import ARCHIVE
@@ -22,18 +24,7 @@ from linlab_kit.visible import ARCHIVE
 # The grader refuses a notebook with too much code, and the student needs room too.
 MAX_PACKED_CHARACTERS = int(0.9 * MAX_SOURCE_CHARACTERS)
 
-_UNPACK = """\
-# @title Run this cell first. It unpacks the files that this notebook needs.
-def _unpack(packed):
-    import base64, io, os, zipfile
-
-    with zipfile.ZipFile(io.BytesIO(base64.b64decode(packed))) as archive:
-        for name in archive.namelist():
-            if name == "{kit}" or not os.path.exists(name):  # keep what you have edited
-                archive.extract(name)
-
-
-_unpack("{packed}")"""
+_UNPACK_CELL = "linlab-unpack"
 
 
 def released_files(course: Course, assignment: str) -> tuple[Files, list[str]]:
@@ -82,7 +73,9 @@ def as_notebook(assignment: str, files: Files) -> bytes:
     names = [name for name in files if name.endswith(".ipynb")]
     if len(names) != 1:
         raise CourseError(f"{assignment} has {len(names)} notebooks. Hand it out as a .zip.")
-    others = {name: content for name, content in files.items() if name not in names}
+    # In a folder of its own, so that two handouts can share a folder.
+    kit = f"linlab_kits/{assignment}/{ARCHIVE}" if ARCHIVE in files else ""
+    others = {kit if n == ARCHIVE else n: content for n, content in files.items() if n not in names}
     if not others:
         return files[names[0]]
     packed = base64.b64encode(zipped(others)).decode()
@@ -92,13 +85,18 @@ def as_notebook(assignment: str, files: Files) -> bytes:
             f"room for {MAX_PACKED_CHARACTERS / 1e6:.1f} MB. Hand it out as a .zip."
         )
     notebook = v4.upgrade(nbformat.reads(files[names[0]].decode(), 4))  # cell ids need format 4.5
-    first_code = next((i for i, cell in enumerate(notebook.cells) if cell.cell_type == "code"), 0)
-    notebook.cells.insert(first_code, _unpacking_cell(packed))
+    _add_unpacking(notebook.cells, unpacking_code(packed, kit), is_lesson=bool(kit))
     return f"{nbformat.writes(notebook)}\n".encode()
 
 
-def _unpacking_cell(packed: str) -> nbformat.NotebookNode:
-    folded = {"cellView": "form", "jupyter": {"source_hidden": True}}  # in Colab, and JupyterLab
-    metadata = {"id": UNPACK_CELL, "deletable": False, "editable": False, **folded}
-    source = _UNPACK.format(kit=ARCHIVE, packed=packed)
-    return v4.new_code_cell(source, id=UNPACK_CELL, metadata=metadata)
+def _add_unpacking(cells: list[nbformat.NotebookNode], code: str, is_lesson: bool) -> None:
+    """A lesson's set-up cell takes the code in, so that the two cannot run in the wrong order."""
+    first = next((i for i, cell in enumerate(cells) if cell.cell_type == "code"), 0)
+    if is_lesson and is_locked(cells[first]) and not cells[first].source.startswith("%%"):
+        cells[first].source = f"{code}\n\n{cells[first].source}"
+        cells[first].metadata.nbgrader.checksum = compute_checksum(cells[first])
+    else:
+        metadata = {"id": _UNPACK_CELL, "deletable": False, "editable": False}
+        cells.insert(first, v4.new_code_cell(code, id=_UNPACK_CELL, metadata=metadata))
+    # These fold it in Colab, and in JupyterLab.
+    cells[first].metadata.update(cellView="form", jupyter={"source_hidden": True})

@@ -4,7 +4,8 @@ When a statement loops, crashes or breaks a limit, the kernel is killed, and a n
 notebook without that statement.
 """
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -15,10 +16,17 @@ from linlab_grader.sandbox.sandbox import Sandbox
 from linlab_grader.sandbox.watch import MB, Stopped
 from linlab_kernel.requests import RunCell
 
+NEEDED_SECONDS = 120  # for a statement that an answer needs: twice a minute of honest work
 _INTERRUPT_GRACE_SECONDS = 0.5
 _RESTARTS_BEFORE_DEFINITIONS_ONLY = 6
 _MAX_RESTARTS = 100
 _MAX_CELL_OUTPUT = 12 * MB  # a picture must fit in one message, even if escaping doubles it
+
+
+@dataclass(frozen=True)
+class Raised:
+    error: str
+    package: str  # where the error is the use of a package that the lesson does not offer
 
 
 @dataclass
@@ -27,10 +35,18 @@ class Step:
 
     source: str
     given: bool = False  # the lesson's own cell, which expects every answer under its name
+    needed: list[int] = field(default_factory=list)  # statements that an answer waits for
     run: CellRun | None = None
     skip: list[int] = field(default_factory=list)
     abandoned: bool = False
     stops: list[Stopped] = field(default_factory=list)
+    failures: dict[int, Stopped | Raised] = field(default_factory=dict)  # by statement
+
+    def leave_out(self, statement: int, stop: Stopped) -> None:
+        self.skip.append(statement)
+        self.failures[statement] = stop
+        if stop.reason != "left out":
+            self.stops.append(stop)
 
 
 class OutOfTime(Exception):
@@ -45,15 +61,26 @@ class Execution:
         steps: list[Step],
         exercises: list[str],
         seconds: float,
+        *,
+        spent: float = 0.0,
+        avoid: Iterable[str] = (),
+        keep_outputs: bool = True,
+        retry_name_errors: bool = False,
     ) -> None:
-        """`seconds` is allowed for each statement of a lesson, or each cell of another notebook."""
+        """`seconds` is allowed for each statement of a lesson, or each cell of another notebook.
+
+        `spent` is the time that earlier runs of this notebook took, and `avoid` names answers
+        that no statement may call. With `retry_name_errors`, needed cells that lacked a name are
+        run again at the end, as by a student who ran them out of order.
+        """
         self.steps = steps
         self._sandbox, self._files, self._exercises = sandbox, files, exercises
         self._seconds, self._limits = seconds, sandbox.settings.limits
         self._room = int(self._limits.output_mb * MB)
+        self._keep_outputs, self._retry_name_errors = keep_outputs, retry_name_errors
         self._kernel: Kernel | None = None
-        self._avoid: set[str] = set()
-        self._spent = 0.0
+        self._avoid = set(avoid)
+        self.spent = spent
         self._restarts = self._cell_restarts = 0
 
     def __enter__(self) -> Self:
@@ -65,10 +92,10 @@ class Execution:
     def kernel(self) -> Kernel:
         """A live kernel in which every cell has run."""
         while self._kernel is None:
-            if self._spent > self._limits.notebook_seconds or self._restarts > _MAX_RESTARTS:
+            if self.spent > self._limits.notebook_seconds or self._restarts > _MAX_RESTARTS:
                 raise OutOfTime
             self._kernel = self._sandbox.start(self._files, self._exercises)
-            if not all(self._run_step(self._kernel, s) for s in self.steps if not s.abandoned):
+            if not all(self._run_step(self._kernel, s) for s in self._to_run() if not s.abandoned):
                 self._cell_restarts += 1
                 self.drop_kernel()
         return self._kernel
@@ -76,16 +103,34 @@ class Execution:
     def drop_kernel(self) -> None:
         kernel, self._kernel = self._kernel, None
         if kernel:
-            self._spent += kernel.watch.elapsed
+            self.spent += kernel.watch.elapsed
             self._restarts += 1
             self._sandbox.discard(kernel)
+
+    def time_left(self, kernel: Kernel) -> float:
+        return self._limits.notebook_seconds - self.spent - kernel.watch.elapsed
+
+    def mentions(self, word: str) -> bool:
+        """Whether the notebook's code, or a Python file beside it, has this word."""
+        files = [text.decode("latin-1") for name, text in self._files.items() if name[-3:] == ".py"]
+        code = "\n".join([*(step.source for step in self.steps), *files])
+        return word.isidentifier() and len(word) < 60 and bool(re.search(rf"\b{word}\b", code))
+
+    def _to_run(self) -> Iterable[Step]:
+        yield from self.steps
+        for step in self.steps if self._retry_name_errors else []:
+            if Raised("NameError", "") in map(step.failures.get, step.needed):
+                yield step
 
     def _run_step(self, kernel: Kernel, step: Step) -> bool:
         """Run a step, and say whether the kernel can go on. A replay leaves its record as it is."""
         is_replay = step.run is not None
-        room = 0 if is_replay else max(1, min(self._room, _MAX_CELL_OUTPUT))
+        is_muted = is_replay or not self._keep_outputs
+        room = 0 if is_muted else max(1, min(self._room, _MAX_CELL_OUTPUT))
         run, survived = CellRun(room), True
-        running = _RunningCell(kernel, run, self._seconds, bool(self._exercises), self._time_left)
+        running = _RunningCell(
+            kernel, step, run, self._seconds, bool(self._exercises), self.time_left
+        )
         try:
             running.follow(self._request(step, room))
         except Stopped as stop:
@@ -105,19 +150,18 @@ class Execution:
         hopeless = self._cell_restarts >= _RESTARTS_BEFORE_DEFINITIONS_ONLY
         definitions_only = hopeless and bool(self._exercises)
         avoid = sorted(self._avoid)
-        return RunCell(step.source, room, step.skip, avoid, definitions_only, step.given)
+        return RunCell(
+            step.source, room, step.skip, step.needed, avoid, definitions_only, step.given
+        )
 
     def _blame(self, step: Step, running: "_RunningCell", stop: Stopped) -> None:
-        step.stops.append(stop)
         if running.statement is None or running.statement in step.skip:
             step.abandoned = True
+            step.stops.append(stop)
         else:
-            step.skip.append(running.statement)
+            step.leave_out(running.statement, stop)
         # Or each later cell that calls an endless function would wait out the limit again.
         self._avoid.update(name for name in self._exercises if name in running.needs)
-
-    def _time_left(self, kernel: Kernel) -> float:
-        return self._limits.notebook_seconds - self._spent - kernel.watch.elapsed
 
 
 @dataclass
@@ -125,6 +169,7 @@ class _RunningCell:
     """One cell's messages, from the request to the end."""
 
     kernel: Kernel
+    step: Step
     run: CellRun
     seconds: float
     in_lesson: bool
@@ -148,13 +193,19 @@ class _RunningCell:
             self._read_to_end()
 
     def _restart_clock(self) -> None:
-        self.kernel.watch.allow(min(self.seconds, self.time_left(self.kernel)))
+        is_needed = self.statement in self.step.needed
+        seconds = max(self.seconds, NEEDED_SECONDS) if is_needed else self.seconds
+        self.kernel.watch.allow(min(seconds, self.time_left(self.kernel)))
 
     def _read_to_end(self) -> None:
         while True:
             match self.kernel.receive():
                 case ("at", int(index), list(needs)):
                     self._move_to(index, needs)
+                case ("left out", int(index)):
+                    self.step.failures.setdefault(index, Stopped("left out"))
+                case ("raised", str(error), str(package)) if self.statement is not None:
+                    self.step.failures[self.statement] = Raised(error[:60], package[:60])
                 case ("spoiled", "memory" | "background" as reason):
                     raise Stopped(reason)
                 case ("done", bool(succeeded)):
@@ -169,5 +220,6 @@ class _RunningCell:
             self.kernel.watch.check_scratch()  # now, while it is clear which statement wrote
         if self.stop is None:
             self.statement, self.needs = index, needs
+            self.step.failures.pop(index, None)
         if self.in_lesson:
             self._restart_clock()

@@ -32,10 +32,15 @@ class Stopped(Exception):
         "processes": ("OSError", "started too many processes or threads"),
         "background": ("RuntimeError", "left a thread or a process running"),
         "crash": ("SystemExit", "exited or crashed"),
+        "left out": ("RuntimeError", "came after other code that ran away"),
+    }
+    HINTS = {
+        "time": "Look for a loop that never ends.",
+        "memory": "Look for an array or a list that grows far past what the result needs.",
     }
 
     def __init__(self, reason: str) -> None:
-        self.reason = reason
+        self.reason, self.hint = reason, self.HINTS.get(reason, "")
         self.error_name, phrase = self.REASONS[reason]
         super().__init__(phrase)
 

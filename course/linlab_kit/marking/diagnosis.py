@@ -1,6 +1,7 @@
 """Name the mistake behind a wrong answer, only where the evidence leaves little doubt."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from linlab_kit.marking.calling import Outcome
 from linlab_kit.marking.compare import Problem, compare
@@ -18,6 +19,7 @@ class Trial:
     case: Case
     outcome: Outcome
     problem: Problem | None
+    given: tuple[Any, ...] = ()  # the arguments with their devices, which `case` leaves out
 
 
 def diagnose(sheet: Sheet, trials: list[Trial], facts: Facts) -> Problem:

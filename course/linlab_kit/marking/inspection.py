@@ -38,6 +38,11 @@ def namespace_of(function: Callable[..., Any]) -> dict[str, Any]:
     return getattr(_innermost(function), "__globals__", {})
 
 
+def is_part_of(code: CodeType, function: Callable[..., Any]) -> bool:
+    own = getattr(_innermost(function), "__code__", None)
+    return own is not None and code in _nested(own)
+
+
 def is_stub(function: Any) -> bool:
     """Whether all that `function` does is raise NotImplementedError, as it was handed out."""
     code = getattr(function, "__code__", None)

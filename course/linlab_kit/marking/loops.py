@@ -1,40 +1,82 @@
-"""Detect Python loops by counting steps, which, unlike timing, a busy machine cannot change."""
+"""Watch the student's code as it runs, to find Python loops and to stop endless ones.
 
+Tracing needs no signal or thread, so it works on every system. Loops are found by counting steps,
+which, unlike timing, a busy machine cannot change.
+"""
+
+import dis
+import math
 import sys
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from types import FrameType
+from functools import cache, lru_cache
+from types import CodeType, FrameType
 from typing import Any
+
+from linlab_kit.marking.imports import is_students
 
 # A loop over a handful of features stays below this; a loop over a case's rows goes past it.
 MAX_REPEATS = 60
 MIN_ROWS = 80
+_SECONDS_TO_FIND_THE_LOOP = 0.2
 
 
-class StepCounter:
-    """Counts how often each step of the student's code, or of NumPy's disguised loops, runs."""
+class TooSlow(BaseException):
+    """Raised in the student's code. It is no `Exception`, so that few handlers catch it."""
 
-    def __init__(self, namespace: dict[str, Any]) -> None:
-        self._namespace = namespace
+    def __init__(self, tracer: "Tracer") -> None:
+        self._tracer = tracer
+
+    def __del__(self) -> None:
+        # Python stops tracing once a tracer has raised. If a bare `except:` drops this error,
+        # tracing starts again, and the next one is raised outside that `try`.
+        self._tracer.resume(sys._getframe().f_back)
+
+
+class Tracer:
+    def __init__(self, namespace: dict[str, Any], count_steps: bool, deadline: float) -> None:
+        self._namespace, self._counting = namespace, count_steps
+        self._deadline = deadline  # by `time.monotonic`
         self._steps: Counter[Any] = Counter()
+        self._late: dict[FrameType, int] = {}  # the highest line that each ran after the deadline
+        self._is_students, self._active = cache(is_students), False
 
     @property
     def looped(self) -> bool:
         return max(self._steps.values(), default=0) > MAX_REPEATS
 
+    @property
+    def overran(self) -> bool:
+        return time.monotonic() > self._deadline
+
+    def running_loop(self) -> tuple[str, int]:
+        """The file and first line of the outermost loop that went on after the deadline."""
+        outermost = min(self._late, key=_depth, default=None)
+        return (outermost.f_code.co_filename, self._late[outermost]) if outermost else ("", 0)
+
     @contextmanager
     def watching(self) -> Iterator[None]:
-        previous = sys.gettrace()
+        if not self._counting and self._deadline == math.inf:
+            yield
+            return
+        previous, self._active = sys.gettrace(), True
         # `map` loops in C, where no step is traced.
-        own_map = self._namespace.setdefault("map", self._map) != self._map
+        counts_map = self._counting and self._namespace.setdefault("map", self._map) == self._map
         sys.settrace(self._enter)
         try:
             yield
         finally:
+            self._active = False
             sys.settrace(previous)
-            if not own_map:
+            if counts_map:
                 del self._namespace["map"]
+
+    def resume(self, frame: FrameType | None) -> None:
+        if self._active and frame:
+            frame.f_trace = self._enter(frame, "call", None)
+            sys.settrace(self._enter)
 
     def _map(self, function: Callable[..., Any], *iterables: Any) -> Iterator[Any]:
         for result in map(function, *iterables):
@@ -43,14 +85,38 @@ class StepCounter:
 
     def _enter(self, frame: FrameType, event: str, arg: Any) -> Any:
         name = frame.f_code.co_name
-        if name == "_vectorize_call":
+        if name == "_vectorize_call" and self._counting:
             self._steps[name] += MAX_REPEATS + 1
         # Other library code is left out: printing an array loops, and prints cost no marks.
-        if frame.f_globals is self._namespace or name == "apply_along_axis":
-            return self._step
-        return None
+        in_notebook = frame.f_globals is self._namespace
+        if not (in_notebook or self._is_students(frame.f_globals.get("__name__", "sys"))):
+            return self._count if self._counting and name == "apply_along_axis" else None
+        if _jumps_to_itself(frame.f_code):
+            frame.f_trace_opcodes = True
+        return self._count if self._counting and in_notebook else self._look_at_the_clock
 
-    def _step(self, frame: FrameType, event: str, arg: Any) -> Any:
+    def _count(self, frame: FrameType, event: str, arg: Any) -> Any:
         if event == "line":
             self._steps[frame.f_code, frame.f_lasti] += 1
-        return self._step
+        self._look_at_the_clock(frame, event, arg)
+        return self._count
+
+    def _look_at_the_clock(self, frame: FrameType, event: str, arg: Any) -> Any:
+        if event in ("line", "opcode") and (overrun := time.monotonic() - self._deadline) > 0:
+            self._late[frame] = min(frame.f_lineno, self._late.get(frame, frame.f_lineno))
+            if overrun > _SECONDS_TO_FIND_THE_LOOP:
+                raise TooSlow(self)
+        return self._look_at_the_clock
+
+
+@lru_cache(maxsize=256)
+def _jumps_to_itself(code: CodeType) -> bool:
+    """Before Python 3.12, `while True: pass` is one step, which starts no new line."""
+    return any("JUMP" in i.opname and i.argval == i.offset for i in dis.get_instructions(code))
+
+
+def _depth(frame: FrameType | None) -> int:
+    depth = 0
+    while frame := frame and frame.f_back:
+        depth += 1
+    return depth

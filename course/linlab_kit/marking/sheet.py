@@ -35,7 +35,7 @@ class Sheet:
     parameters: list[str]
     groups: list[Group]
     hints: dict[str, str]  # by mistake id
-    seconds: float = math.inf  # what the grader allows for all the cases together
+    seconds: float = math.inf  # what is allowed for one call
 
     @property
     def points(self) -> float:

@@ -1,12 +1,13 @@
 """From the outcomes of an exercise's cases to its marks."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from linlab_kit.marking.calling import Outcome, call
+from linlab_kit.marking.calling import TIME_OUT, Outcome, call
 from linlab_kit.marking.compare import Problem, WrongForm
 from linlab_kit.marking.diagnosis import Trial, diagnose
 from linlab_kit.marking.inspection import Facts, facts_about
@@ -18,6 +19,18 @@ from linlab_kit.marking.sheet import Case, Sheet
 NOT_YET = Problem(
     "Not written yet.", "Replace `raise NotImplementedError()` with your code, and run its cell."
 )
+TIMED_OUT = Problem(
+    "Time-out: the function ran past its time limit.", "Look for a loop that never ends."
+)
+
+
+def not_offered(package: str) -> Problem:
+    return Problem(
+        f"It uses `{package}`, which this lesson does not offer.",
+        "Do without that package. If it is a file of your own, keep it beside the notebook and "
+        "hand it in too.",
+        "package-not-offered",
+    )
 
 
 @dataclass(frozen=True)
@@ -26,6 +39,8 @@ class Verdict:
     passed: list[bool]  # for each group
     problem: Problem | None = None
     trial: Trial | None = None  # where the problem first shows
+    printed: str = ""  # on that case, or else on the first
+    slowest: float = 0.0  # the seconds of its longest call
 
     @property
     def score(self) -> float:
@@ -35,15 +50,37 @@ class Verdict:
     def blank(self) -> bool:
         return self.problem is NOT_YET
 
+    @property
+    def timed_out(self) -> bool:
+        return self.problem is not None and self.problem.what == TIMED_OUT.what
+
 
 def failed(sheet: Sheet, problem: Problem) -> Verdict:
     return Verdict(sheet, [False] * len(sheet.groups), problem)
 
 
-def mark_function(sheet: Sheet, function: Callable[..., Any]) -> Verdict:
+def mark_function(sheet: Sheet, function: Callable[..., Any], seconds: float = math.inf) -> Verdict:
     """Call and mark in one process, which is only for one's own code."""
-    outcomes = [[call(function, c.args, g.no_loops) for c in g.cases] for g in sheet.groups]
-    return mark(sheet, outcomes, facts_about(function))
+    outcomes: list[list[Outcome]] = []
+    for group in sheet.groups:
+        outcomes.append([])
+        for case in group.cases:
+            outcome = call(function, case.args, group.no_loops, seconds)
+            if outcome.error == TIME_OUT:
+                return _timed_out(sheet, _trial(group.name, case, outcome, TIMED_OUT))
+            outcomes[-1].append(outcome)
+    verdict = mark(sheet, outcomes, facts_about(function))
+    shown = verdict.trial.outcome if verdict.trial else outcomes[0][0]
+    slowest = max(outcome.seconds for group in outcomes for outcome in group)
+    return replace(verdict, printed=shown.printed, slowest=slowest)
+
+
+def _timed_out(sheet: Sheet, trial: Trial) -> Verdict:
+    outcome, detail = trial.outcome, f"One call may take {sheet.seconds:g} s."
+    if outcome.line:
+        detail += f" It was still running line {outcome.line}: `{outcome.error_text}`"
+    verdict = failed(sheet, replace(TIMED_OUT, detail=detail))
+    return replace(verdict, trial=trial, printed=outcome.printed)
 
 
 def mark(sheet: Sheet, outcomes: list[list[Outcome]], facts: Facts) -> Verdict:
@@ -53,7 +90,7 @@ def mark(sheet: Sheet, outcomes: list[list[Outcome]], facts: Facts) -> Verdict:
     with np.errstate(all="ignore"):
         by_group = [
             [
-                Trial(group.name, _as_shown(case), outcome, _wrong_result(case, outcome))
+                _trial(group.name, case, outcome, _wrong_result(case, outcome))
                 for case, outcome in zip(group.cases, results, strict=True)
             ]
             for group, results in zip(sheet.groups, outcomes, strict=True)
@@ -71,9 +108,10 @@ def mark(sheet: Sheet, outcomes: list[list[Outcome]], facts: Facts) -> Verdict:
     return Verdict(sheet, passed)
 
 
-def _as_shown(case: Case) -> Case:
+def _trial(group: str, case: Case, outcome: Outcome, problem: Problem | None) -> Trial:
     is_placed = any(isinstance(arg, Placed) for arg in case.args)
-    return replace(case, args=unplaced(case.args)) if is_placed else case
+    shown = replace(case, args=unplaced(case.args)) if is_placed else case
+    return Trial(group, shown, outcome, problem, case.args)
 
 
 def _wrong_result(case: Case, outcome: Outcome) -> Problem | None:
@@ -101,6 +139,8 @@ _ERROR_HINTS = {
 
 
 def _raised(outcome: Outcome) -> Problem:
+    if outcome.package:
+        return not_offered(outcome.package)
     where = f" on line {outcome.line}" if outcome.line else ""
     hint = _ERROR_HINTS.get(outcome.error, "Call it yourself on a tiny example to see why.")
     return Problem(f"The function raises {outcome.error}{where}.", hint, detail=outcome.error_text)

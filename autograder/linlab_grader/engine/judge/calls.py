@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from linlab_grader.engine.judge.stand_ins import answer_from
+from linlab_grader.sandbox.execution import Execution
 from linlab_grader.sandbox.kernel import Kernel
 from linlab_grader.sandbox.watch import Stopped
 from linlab_kernel.requests import Call, Inspect
@@ -39,33 +40,45 @@ def _names(values: list[Any]) -> list[str]:
 
 
 def call_answer(
-    kernel: Kernel, sheet: Sheet, stand_ins: dict[str, Callable[..., Any]]
+    execution: Execution, sheet: Sheet, stand_ins: dict[str, Callable[..., Any]], seconds: float
 ) -> tuple[list[list[Outcome]], bool]:
-    """The outcomes by group, and whether the answer left something running."""
+    """The outcomes by group, and whether the answer left something running.
+
+    `seconds` is for each call, which tells a slow answer from an endless one.
+    """
+    kernel = execution.kernel()
     groups = [(group.no_loops, [case.args for case in group.cases]) for group in sheet.groups]
+    count, outcomes = sum(len(group.cases) for group in sheet.groups), list[Outcome]()
+    kernel.watch.allow(seconds)
     kernel.send(Call(sheet.name, groups, list(stand_ins)))
-    outcomes: list[list[Outcome]] = []
     while True:
         match kernel.receive():
             case ("ask", str(name), tuple(args), dict(kwargs)) if name in stand_ins:
                 kernel.send(*answer_from(stand_ins[name], args, kwargs, kernel.watch))
-            case ("outcomes", list(group)) if len(outcomes) < len(groups):
-                outcomes.append([checked_outcome(outcome) for outcome in group])
+            case ("outcomes", [_, *_] as more) if len(outcomes) + len(more) <= count:
+                outcomes += [checked_outcome(outcome, execution.mentions) for outcome in more]
+                if execution.time_left(kernel) > 0:
+                    kernel.watch.allow(seconds)
             case ("spoiled", "memory"):
                 raise Stopped("memory")
-            case ("done", bool(busy)) if [*map(len, outcomes)] == [len(g[1]) for g in groups]:
+            case ("done", bool(busy)) if len(outcomes) == count:
                 kernel.watch.check_scratch()
-                return outcomes, busy
+                rest = iter(outcomes)
+                return [[next(rest) for _ in group.cases] for group in sheet.groups], busy
             case _:
                 raise Stopped("crash")
 
 
-def checked_outcome(outcome: Any) -> Outcome:
-    """Nothing that a student can word is kept, for it could carry a hidden case to the feedback."""
+def checked_outcome(outcome: Any, is_named: Callable[[str], bool] = lambda word: False) -> Outcome:
+    """Nothing that a student can word is kept, for it could carry a hidden case to the feedback.
+
+    A package's name is kept if `is_named` finds it in the submission's own text.
+    """
     match outcome:
         case Outcome(
             value, str(error), int(line), list(changed), bool(looped), [] | [_, _] as again
         ):
+            package = str(outcome.package)
             return Outcome(
                 snapshot(value),
                 error if error in ("", *ERRORS) else "Exception",
@@ -78,5 +91,6 @@ def checked_outcome(outcome: Any) -> Outcome:
                 placement_fault=next(
                     (fault for fault in FAULTS if fault == str(outcome.placement_fault)), ""
                 ),
+                package=package if package and is_named(package) else "",
             )
     raise Stopped("crash")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from linlab_grader.assignment.results import GroupMark, Mark
-from linlab_grader.engine.judge.lesson import MISSING, Judgement
+from linlab_grader.engine.judge.judging import MISSING, Judgement
 from linlab_grader.notebooks.rebuild import RebuiltCell
 from linlab_grader.sandbox.cell_run import CellRun, error_output
 from linlab_kit.marking.verdict import Verdict
@@ -34,7 +34,7 @@ def score_by_hand(placed: RebuiltCell) -> tuple[float | None, str]:
 
 def judged_mark(notebook: str, cell: str, judgement: Judgement, answer: CellRun | None) -> Mark:
     verdict = judgement.verdict
-    sheet, problem = verdict.sheet, verdict.problem
+    sheet, problem = verdict.sheet, judgement.cause or verdict.problem
     sentences = [problem.what, problem.hint] if problem else []
     if problem is MISSING and answer and answer.error:
         sentences[1] = f"Its cell raised {answer.error}."

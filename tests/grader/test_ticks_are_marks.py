@@ -1,0 +1,64 @@
+"""Honest notebooks run in a real Jupyter kernel and in the grader, and the two must agree.
+
+LINLAB_NOTEBOOKS=300 runs that many, across all the lessons.
+"""
+
+import os
+import re
+from functools import cache
+
+import pytest
+
+from habits import honest_work
+from jupyter_tools import run_in_jupyter
+from linlab_grader.base.files import write_files
+from linlab_grader.course.template import copy_course
+from linlab_grader.engine.submission import grade_submission
+from linlab_grader.grade.grading import plan_for
+from linlab_grader.release.release import release
+from linlab_kit.visible import ARCHIVE
+from tools import ROOT, SECRET
+
+LESSONS = sorted(path.name.removesuffix(".checks.py") for path in ROOT.glob("source/*.checks.py"))
+SEEDS = range(int(os.environ.get("LINLAB_NOTEBOOKS", 0))) or [0, 12, 13, 28]
+SAID = re.compile(r"^[✓✗] `(\w+)` (?:passes|is not right yet): ([\d.]+) of.*\n?(.*)", re.MULTILINE)
+SUMMED = re.compile(r"[✓✗] `(\w+)`: ([\d.]+) of")
+
+
+@pytest.fixture(scope="module")
+def lesson_of(tmp_path_factory):
+    course = copy_course(tmp_path_factory.mktemp("all"))
+    (course.make_state() / "secret").write_text(SECRET)
+
+    @cache
+    def released(lesson):
+        release(course, lesson)
+        return plan_for(course, lesson), (course.release(lesson) / ARCHIVE).read_bytes()
+
+    return released
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_ticks_and_the_marks_agree(seed, lesson_of, sandbox, tmp_path, record_property):
+    lesson = LESSONS[seed % len(LESSONS)]
+    plan, kit = lesson_of(lesson)
+    files, habits = honest_work(lesson, seed)
+    write_files(tmp_path, files | {ARCHIVE: kit})
+    shown = run_in_jupyter(files[f"{lesson}.ipynb"], tmp_path)
+    (summary,) = [text for text in shown if "points for code" in text]
+    said = SAID.findall("\n".join(shown))
+    ticks = [(name, points) for name, points, _ in said] + SUMMED.findall(summary)
+    marks = {mark.name: mark for mark in grade_submission(plan, sandbox, files)[0].marks}
+    for sheet in plan.sheets:
+        mark = marks[sheet.name]
+        seen = max((float(points) for name, points in ticks if name == sheet.name), default=0)
+        # A mistake costs once, and `check` cannot know how much that gives back. It must say so.
+        explained = re.search(rf"`{sheet.name}`: .*The grader|`{sheet.name}`: .*changed", summary)
+        if mark.score > seen and explained and summary.startswith("At least"):
+            record_property("at_least", sheet.name)
+            continue
+        assert mark.score == seen, (habits, mark.message, summary)
+        record_property("same", sheet.name)
+        if mark.mistake == "package-not-offered":
+            words = next(line.strip() for name, _, line in said if name == sheet.name)
+            assert "does not offer" in words and mark.message.startswith(words), habits
