@@ -142,6 +142,21 @@ def test_a_standing_extension_and_one_assignments_rule(term):
     assert term.scores("07") == {"aquill": "6", "dreed": "8"}
 
 
+def test_no_zero_is_given_while_an_extension_runs(term):
+    on_moodle(term)
+    sheet = (
+        WORKSHEET.format(due=CLASS, status="") + "Participant 53,Bo Li,bli@example.edu,{},,,,,8,-,-"
+    )
+    term.collect("--roster", term.file(sheet.format("")))
+    assert term.scores("07", "--zero-missing")["bli"] == "0"
+    term.settings(RULES + "extensions = { bli = 2999-01-01 }")
+    assert term.scores("07", "--zero-missing")["bli"] == "" and "is running" in term.said
+    term.settings(RULES)
+    granted = term.file(sheet.format("No submission - Extension granted until: 1 May 2999 17:00"))
+    assert b"bli@example.edu,0" not in term.export("07", "--into", granted, "--zero-missing")
+    assert "bli: no submission; their extension is running" in term.said
+
+
 def test_an_excused_student_gets_no_zero_and_no_penalty(term):
     on_canvas(term)
     term.run("collect", "08", term.zip({"m_40121_9903_lasso.ipynb": term.notebook(2, "08_lasso")}))

@@ -103,6 +103,7 @@ def test_titles_footers_and_workbooks_read_as_if_clean(tmp_path, kind, titles, f
             'id\n"900,117"\n900 118\n9.00119E+05\n900120.0\n#N/A',
             [f"9001{n}" for n in (17, 18, 19, 20)],
         ),
+        ("Student,ID\nAda Quill,S117", ["S117"]),
         ("id,role\naq,student\nzr,student", ["aq", "zr"]),
     ],
 )

@@ -27,15 +27,18 @@ def take_deadlines(ledger: Ledger, file: GradeFile) -> list[str]:
 def take_later_deadlines(course: Course, assignment: str, file: GradeFile) -> None:
     """For `export`, whose worksheet may show an extension that was granted since `collect` ran."""
     ledger, origins = read_ledger(course, assignment), read_origins(course, assignment)
-    lines, before = {line.participant: line for line in file.lines}, dict(origins)
-    for student, origin in before.items():
-        if (number := origin.ids.get("moodle")) in lines:
-            new, old = _deadline(file, lines[number]), ledger.deadlines.get(number, OwnDeadline())
-            if new.saved >= old.saved and new.time > old.time:
-                ledger.deadlines[number], origins[student] = new, replace(origin, due=new.time)
-    if origins != before:
-        write_ledger(course, assignment, ledger)
-        write_origins(course, assignment, origins)
+    numbers = {student: origin.ids.get("moodle", "") for student, origin in origins.items()}
+    if {line.participant for line in file.lines}.isdisjoint(numbers.values()):
+        return  # it is another assignment's
+    for line in file.lines:
+        new, old = _deadline(file, line), ledger.deadlines.get(line.participant, OwnDeadline())
+        if new.saved >= old.saved and new.time > old.time:
+            ledger.deadlines[line.participant] = new
+    for student, number in numbers.items():
+        if number in ledger.deadlines:
+            origins[student] = replace(origins[student], due=ledger.deadlines[number].time)
+    write_ledger(course, assignment, ledger)
+    write_origins(course, assignment, origins)
 
 
 def time_in(file: GradeFile, line: Line, *readings: str) -> str:

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from linlab_grader.base.errors import CourseError
-from linlab_grader.collect.ledger import read_ledger
+from linlab_grader.collect.ledger import Ledger, read_ledger
 from linlab_grader.collect.matching import ANONYMOUS
 from linlab_grader.course.course import Course
 from linlab_grader.grade.grading import plan_for
-from linlab_grader.records.deadlines import way_back
+from linlab_grader.records.arrangements import Arrangements
+from linlab_grader.records.deadlines import Deadlines, way_back
 from linlab_grader.records.origins import receipt
+from linlab_grader.records.people import participant_key
+from linlab_grader.records.roster import read_roster
 from linlab_grader.records.standings import UNGRADED, Standing, Standings
 
 
@@ -20,6 +23,7 @@ class AssignmentMarks:
     standings: dict[str, Standing]
     unmatched: list[str]  # entries that could be the work of anybody who seems to have none
     excused: set[str]
+    awaited: set[str]  # they have no work yet, and their extension has not run out
 
     @property
     def anonymous(self) -> list[str]:
@@ -63,7 +67,23 @@ def marks_for(course: Course, assignment: str) -> AssignmentMarks:
         )
     if not ledger.attempts and any(receipt(course, assignment, s).exists() for s in standings):
         unmatched = [f"perhaps some, since the list is lost. {again} with the download"]
-    return AssignmentMarks(assignment, source.max_score, standings, unmatched, granted.excused)
+    awaited = _with_time_left(course, assignment, granted, ledger) - standings.keys()
+    return AssignmentMarks(
+        assignment, source.max_score, standings, unmatched, granted.excused, awaited
+    )
+
+
+def _with_time_left(
+    course: Course, assignment: str, granted: Arrangements, ledger: Ledger
+) -> set[str]:
+    deadlines = Deadlines(course, assignment, course.settings.schedule(assignment).due, granted, {})
+    shown = {number: deadline.time for number, deadline in ledger.deadlines.items()}
+    key = participant_key(assignment)
+    return {
+        student
+        for student, person in read_roster(course, []).people.items()
+        if deadlines.is_still_extended(student, shown.get(person.keys.get(key, ""), ""))
+    }
 
 
 def total_of(
@@ -75,11 +95,15 @@ def total_of(
     """
     excused = [marks.assignment for marks, student in students if student in marks.excused]
     parts = [(m, m.standings.get(s or "")) for m, s in students if m.assignment not in excused]
+    total = _sum(parts, policy, doubt)
+    if total.score is not None and any(s in m.awaited - m.excused for m, s in students):
+        reasons = [*total.reasons, "their extension is running"]
+        total = Total("extended", None, total.so_far, reasons)
     if not excused:
-        return _sum(parts, policy, doubt)
+        return total
     if not (possible := sum(marks.max_score for marks, _ in parts)):
         return Total("excused", reasons=["excused in course.toml"])
-    total, scale = _sum(parts, policy, doubt), sum(m.max_score for m, _ in students) / possible
+    scale = sum(m.max_score for m, _ in students) / possible
     score, so_far = (points and points * scale for points in (total.score, total.so_far))
     scaled = f"excused from {', '.join(excused)}, so the rest is scaled up"
     return Total(total.status, score, so_far, [*total.reasons, scaled])

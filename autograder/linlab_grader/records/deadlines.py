@@ -1,7 +1,7 @@
 """Each student's own deadline for one assignment, and how late their work is by it."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
 from nbgrader import api
@@ -45,22 +45,29 @@ class Deadlines:
             return self._by_flag(student, bool(more))
         if not self.due:
             return Lateness()
-        own = self._own(student, self.due, more or timedelta())
+        own = self._own(student, self.due, self._origin(student).due, more or timedelta())
         handed_in = read_timestamp(stamp, self.course.time_zones)
         late = lateness(self._rule, own, handed_in, flagged=False, extended=False)
         if (late.share or late.seconds) and self._lost(student) == DEADLINE:
             raise Lost
         return late
 
-    def _own(self, student: str, due: datetime, more: timedelta) -> datetime:
+    def is_still_extended(self, student: str, on_platform: str) -> bool:
+        """Whether the student has more time than the class, and it has not run out."""
+        if not self.due:
+            return False
+        now = datetime.now(UTC).replace(tzinfo=None)
+        return self._own(student, self.due, on_platform, timedelta()) > max(now, self.due)
+
+    def _own(
+        self, student: str, due: datetime, on_platform: str | None, more: timedelta
+    ) -> datetime:
         """The latest of those that the student has been given, in whatever way."""
-        zone, dates = (
-            self.course.settings.timezone,
-            [self.granted.extensions.get(student, due + more)],
-        )
+        zone = self.course.settings.timezone
+        dates = [self.granted.extensions.get(student, due + more)]
         if days := self.granted.extra_days.get(student):
             dates.append(days_later(due, days, zone))
-        if on_platform := self._origin(student).due:
+        if on_platform and zone:
             dates.append(to_utc(read_time(on_platform), zone))
         return max(dates)
 

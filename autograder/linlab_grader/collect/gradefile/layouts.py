@@ -19,8 +19,8 @@ _HEADINGS = {
     "email": ("email", "emailaddress", f"({_WHOSE}|school)email(address)?", "mail"),
     "sis": (
         *("sisuserid", "orgdefinedid", "idnumber", "studentid"),
-        f"({_WHOSE})(id)?(id|number|num|no|nr|code)",
-        "(sis|user|banner|[supe])id|idno|regno|matrikel(nummer|nr)|studentnummer",
+        f"({_WHOSE})(id)?(id|number|num|no|nr)",
+        "(sis|user|banner|[supe])id|idno|regno|matrikel(nummer|nr)|student(nummer|code)",
     ),
     "canvas": ("canvasuserid", "lmsuserid", "canvasid"),
     "name": ("fullname", "name", "studentname"),
@@ -123,7 +123,14 @@ def _canvas(table: SavedTable) -> Layout | None:
     layout = _layout(table, canvas=("id",), name=("student",))
     own = column_headed(table, "sisuserid", "sisloginid", "section") is not None
     named = "name" in layout or (own and "LastName" in table.header.values)
-    return layout if "canvas" in layout and named else None
+    if not ("canvas" in layout and named):
+        return None
+    # A roster of one's own may be headed `Student,ID` too, over ids that are no numbers.
+    return (
+        layout
+        if own or any(_key(row[layout["canvas"]]).isdecimal() for row in table.rows)
+        else None
+    )
 
 
 def _moodle(table: SavedTable) -> Layout | None:
@@ -159,6 +166,8 @@ def _plain(table: SavedTable) -> Layout | None:
     layout = _layout(table)
     if "username" not in layout:
         layout = _layout(table, username=("id", "student", "studentid"))
+    if (student := column_headed(table, "student")) is not None and student not in layout.values():
+        layout.setdefault("name", student)
     return layout if layout.keys() & KEYS or {"name", "team"} <= layout.keys() else None
 
 

@@ -22,8 +22,8 @@ Columns = list[list[str]]
 
 
 def translated_layout(table: SavedTable) -> dict[str, int] | None:
-    below = table.all_rows[table.top + 1 :]
-    if PARTICIPANT.fullmatch(table.header[0]) or not (below and PARTICIPANT.fullmatch(below[0][0])):
+    below = next((row[0] for row in table.all_rows[table.top + 1 :] if row.filled), "")
+    if PARTICIPANT.fullmatch(table.header[0]) or not PARTICIPANT.fullmatch(below):
         return None
     columns = _participants_columns(table)
     constant = [i for i, c in enumerate(columns) if len(set(c)) == 1 and NUMBER.fullmatch(c[0])]
