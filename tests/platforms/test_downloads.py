@@ -78,6 +78,13 @@ def test_each_sender_is_told_apart(term, names, senders):
         assert [upload[0].label.key for _, upload in sort_out(entries, expected).uploads] == senders
 
 
+def test_a_loose_notebook_is_collected_whatever_its_ending(term):
+    work = dict.fromkeys(["a.ipynb", "b.json", "c"], term.notebook(2))
+    assert "d.json is no notebook" in term.collect(term.zip(work | {"d.json": b"{}"}))
+    term.grade()
+    assert term.scores("07") == dict.fromkeys("abc", "8")
+
+
 def test_no_entry_leaves_its_folder(term):
     link = zipfile.ZipInfo("c/ridge.ipynb")
     link.external_attr = (stat.S_IFLNK | 0o777) << 16

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from linlab_grader.base.errors import CourseError
 from linlab_grader.base.times import read_time
-from linlab_grader.collect.gradefile.layouts import GradeFile, Line
+from linlab_grader.collect.gradefile.layouts import GradeFile, StudentRow
 from linlab_grader.collect.gradefile.translated import EXTENSION
 from linlab_grader.collect.ledger import Ledger, OwnDeadline, read_ledger, write_ledger
 from linlab_grader.course.course import Course
@@ -41,7 +41,7 @@ def take_later_deadlines(course: Course, assignment: str, file: GradeFile) -> No
     write_origins(course, assignment, origins)
 
 
-def time_in(file: GradeFile, line: Line, *readings: str) -> str:
+def time_in(file: GradeFile, line: StudentRow, *readings: str) -> str:
     """In ISO form: the first of these texts that is a time. Empty where the cell is."""
     if readings[-1] in ("", "-"):
         return ""
@@ -55,7 +55,7 @@ def time_in(file: GradeFile, line: Line, *readings: str) -> str:
         raise CourseError(f"{place}: {error}. Download the worksheet again.") from error
 
 
-def _deadline(file: GradeFile, line: Line) -> OwnDeadline:
+def _deadline(file: GradeFile, line: StudentRow) -> OwnDeadline:
     times = [time_in(file, line, file.cell(line, "due"))]
     if found := EXTENSION.search(file.cell(line, "status")):
         # The word before the first number may be the month.

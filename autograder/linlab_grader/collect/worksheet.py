@@ -1,7 +1,7 @@
 """What Moodle's grading worksheet says of a download: its senders' groups, times and deadlines."""
 
 from linlab_grader.collect.deadlines import take_deadlines, time_in
-from linlab_grader.collect.gradefile.layouts import GradeFile, Line
+from linlab_grader.collect.gradefile.layouts import GradeFile, StudentRow
 from linlab_grader.collect.ledger import Attempt, Ledger, oldest_first
 from linlab_grader.records.people import by_spelling, participant_key, squashed
 from linlab_grader.records.roster import Roster
@@ -41,23 +41,23 @@ class Worksheet:
         doubts = [doubt for line in lines for doubt in self._add_time(line, fresh)]
         return doubts + take_deadlines(self._ledger, self._file)
 
-    def _group(self, line: Line) -> str:
+    def _group(self, line: StudentRow) -> str:
         """Empty unless the student's group has handed something in."""
         return next((g for g in self._file.groups(line) if squashed(g) in self._teams), "")
 
-    def _sender(self, line: Line) -> str:
+    def _sender(self, line: StudentRow) -> str:
         if group := self._group(line):
             return self._teams[squashed(group)]
         number = line.participant
         return number if number in self._sent and number not in self._team_names else ""
 
-    def _is_named(self, line: Line) -> bool:
+    def _is_named(self, line: StudentRow) -> bool:
         """A worksheet under blind marking names nobody."""
         person = line.person
         has_name = person.name and not any(map(str.isdecimal, person.name))
         return bool(person.keys.keys() - {self._key} or (person.keys and has_name))
 
-    def _add_time(self, line: Line, fresh: dict[str, Attempt]) -> list[str]:
+    def _add_time(self, line: StudentRow, fresh: dict[str, Attempt]) -> list[str]:
         """Moodle's times are for the download that was made with the worksheet."""
         number = self._sender(line)
         if not number or not (time := time_in(self._file, line, self._file.cell(line, "time"))):

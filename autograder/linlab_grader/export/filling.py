@@ -15,7 +15,7 @@ from linlab_grader.collect.gradefile.columns import (
     number_in,
     written,
 )
-from linlab_grader.collect.gradefile.layouts import GradeFile, Line
+from linlab_grader.collect.gradefile.layouts import GradeFile, StudentRow
 from linlab_grader.course.course import Course
 from linlab_grader.export.outcome import ExportResult
 from linlab_grader.export.scores import AssignmentMarks, Policy, Total, total_of
@@ -126,7 +126,9 @@ class Filler:
                     unclear[place] = f"could be {' or '.join(match.candidates)}"
         return students, unclear
 
-    def _is_late_unnoticed(self, marks: AssignmentMarks, student: str | None, line: Line) -> bool:
+    def _is_late_unnoticed(
+        self, marks: AssignmentMarks, student: str | None, line: StudentRow
+    ) -> bool:
         """Moodle's download has no times, so without its worksheet all work passes for punctual."""
         settings, standing = self.course.settings, marks.standings.get(student or "")
         due, rule = settings.schedule(marks.assignment).due, settings.late_rule(marks.assignment)
@@ -177,7 +179,7 @@ class Filler:
             )
         return doubt
 
-    def _value(self, line: Line, who: str, total: Total) -> str | None:
+    def _value(self, line: StudentRow, who: str, total: Total) -> str | None:
         """The cell's new text, or None to leave it as it is, and out of an upload."""
         cell, outcome = line.row[self.column.index], self._outcome
         old = number_in(cell)
@@ -220,6 +222,6 @@ class Filler:
         return written(score * (self._maximum or self._possible) / self._possible)
 
 
-def _identity(line: Line) -> str:
+def _identity(line: StudentRow) -> str:
     """The same for a student who is listed twice, as for two sections."""
     return line.participant or repr(line.person.keys)

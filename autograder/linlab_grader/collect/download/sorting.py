@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from linlab_grader.base.notebook_files import is_notebook
 from linlab_grader.base.zips import Entry
 from linlab_grader.collect.download.naming import PLATFORMS, Label, with_whole_name
 from linlab_grader.records.people import squashed
+from linlab_grader.records.store import MAX_SUBMISSION_MB
 
 PLAIN = "plain"
 STRAY = "stray"  # its name does not say who sent it, in the way that the download's others do
@@ -87,6 +89,11 @@ def _tops(entries: Iterable[Entry]) -> set[str]:
 
 def _is_work(name: str) -> bool:
     return ".ipynb" in name.lower() or name.lower().endswith(".zip")
+
+
+def _is_misnamed_notebook(entry: Entry) -> bool:
+    is_readable = not entry.refusal and entry.size <= MAX_SUBMISSION_MB * 2**20
+    return is_readable and is_notebook(entry.path, entry.read())
 
 
 def _inside(entries: list[Entry]) -> list[Entry]:
@@ -196,7 +203,7 @@ def _without_wrapper(entries: list[Entry], expected: Expected) -> list[Entry]:
 def _sender(entry: Entry, expected: Expected) -> str:
     if entry.parts[1:]:
         return entry.parts[0]
-    stem = re.sub(r"(?i)\.(ipynb.*|zip)$", "", entry.path)
+    stem = re.sub(r"(?i)\.(ipynb.*|zip|json|txt)$", "", entry.path)
     title = "|".join(map(re.escape, sorted(expected.titles, key=len, reverse=True)))
     if stem in expected.titles or expected.is_student(stem):
         return stem
@@ -213,7 +220,7 @@ def _add_plain(download: Download, platform: str, entries: list[Entry], expected
             download.skipped.append(f"{entry.path} {entry.refusal}")
         elif inner and folder in ("", expected.assignment):
             sent_files.append(SentFile(label, "/".join(inner[bool(folder) :]), entry, bool(folder)))
-        elif not inner and _is_work(entry.path):
+        elif not inner and (_is_work(entry.path) or _is_misnamed_notebook(entry)):
             alone = len(expected.notebooks) == 1 and entry.path.lower().endswith(".ipynb")
             sent_files.append(
                 SentFile(label, expected.notebooks[0] if alone else entry.path, entry)

@@ -39,7 +39,7 @@ Layout = dict[str, int]  # the column that holds each thing
 
 
 @dataclass(frozen=True)
-class Line:
+class StudentRow:
     row: Row
     person: Person
 
@@ -60,13 +60,13 @@ class GradeFile:
     platform: str
     layout: Layout
     table: SavedTable
-    lines: list[Line]
+    lines: list[StudentRow]
     remarks: list[int]  # the numbers of rows that have text under an id, but are about nobody
 
-    def cell(self, line: Line, what: str) -> str:
+    def cell(self, line: StudentRow, what: str) -> str:
         return line.row[self.layout.get(what)]
 
-    def groups(self, line: Line) -> list[str]:
+    def groups(self, line: StudentRow) -> list[str]:
         """Of a worksheet: what may be the student's group, whose heading may be translated."""
         if "team" in self.layout:
             return [self.cell(line, "team")]
@@ -100,7 +100,9 @@ def _known_columns(table: SavedTable) -> Collection[int]:
 
 def _grade_file(table: SavedTable, assignment: str) -> GradeFile:
     file = GradeFile(*_recognised(table), table, [], [])
-    lines = [Line(row, person) for row in table.rows if (person := _person(file, row, assignment))]
+    lines = [
+        StudentRow(row, person) for row in table.rows if (person := _person(file, row, assignment))
+    ]
     file.remarks.extend(sorted(remarks_among([(n.row, [*n.person.keys.values()]) for n in lines])))
     file.lines.extend(line for line in lines if line.row.number not in file.remarks)
     return file
