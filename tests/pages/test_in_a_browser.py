@@ -3,8 +3,10 @@
 import csv
 import json
 import os
+import re
 import shutil
 import subprocess
+import sys
 import time
 from urllib.parse import urlsplit
 
@@ -14,7 +16,10 @@ from nbgrader.api import Gradebook
 from playwright.sync_api import expect, sync_playwright
 
 from linlab_grader.course.course import Course
+from linlab_grader.grade.grading import plan_for
+from linlab_grader.markers.codes import answer_code
 from linlab_grader.notebooks.writing import as_submitted
+from linlab_grader.records.standings import Standings
 from tools import LESSON, NOTEBOOK, SCRIPTS, edited, hand_in, work
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium on the PATH")
@@ -29,6 +34,8 @@ MARKDOWN = rf"""Still **readable**: $\frac{{a}}{{b}}$.
 ![a](/bait.png) [a](javascript:window.ran=1) $\href{{javascript:window.ran=1}}{{\text{{{TAGS}}}}}$
 
 ![b](attachment:b.png)"""
+# Rows that the formgrader has read stay cached until they are collected, which is a matter of luck.
+SERVER = "import gc; gc.disable(); from jupyter_server.serverapp import main; main()"
 CODE = f"""from IPython.display import HTML, SVG, Javascript, Markdown, display
 tags = {TAGS!r}
 print("</pre>" + tags)
@@ -45,7 +52,7 @@ def served(released, tmp_path_factory):
     places = {f"JUPYTER_{part}_DIR": str(folder / part) for part in ("RUNTIME", "CONFIG", "DATA")}
     options = "--ip=127.0.0.1 --port=0 --no-browser --allow-root --IdentityProvider.token=test"
     with subprocess.Popen(
-        [SCRIPTS / "jupyter-server", *options.split()],
+        [sys.executable, "-c", SERVER, *options.split()],
         cwd=course.root,
         env=os.environ | places | {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"},
     ) as server:
@@ -121,6 +128,49 @@ def test_a_mark_given_in_the_formgrader_survives_regrading(
     assert "11.5" in next(row for row in rows if "ada" in row)
 
 
+def test_a_formgrader_that_stays_running_shows_the_truth_and_saves_what_is_typed(
+    served, page, regrade, linlab, write_sheet
+):
+    def typed(box, text):
+        page.fill(box, text)
+        with page.expect_response(lambda response: response.request.method == "PUT") as saved:
+            page.locator(box).blur()
+        return saved.value.status
+
+    def now():
+        (standing,) = Standings(course, plan_for(course, LESSON), ["bo"])
+        return next(item for item in standing.items if item.mark.cell == "why_outliers")
+
+    course, mark, comment = served[0], "#why_outliers", "#why_outliers-comment"
+    hand_in(course, "bo", work(why_outliers="The first try."))
+    regrade(course)
+    open_submission(page, served, "bo")
+    assert (typed(mark, "0.5"), typed(comment, "Too short.")) == (200, 200)
+    page.reload(wait_until="networkidle")
+
+    hand_in(course, "bo", work(why_outliers="The second try."))
+    regrade(course)
+    with page.expect_event("dialog") as shown:
+        page.fill(mark, "2")
+        page.locator(mark).blur()
+    assert "not saved" in shown.value.message and now().score is None
+    shown.value.dismiss()
+
+    page.reload(wait_until="networkidle")
+    expect(page.get_by_text("The second try.")).to_be_visible()
+    expect(page.locator(comment)).to_have_value("")
+    expect(page.locator(comment)).to_have_attribute("placeholder", re.compile("Too short"))
+    assert typed(mark, "1") == 200 and (now().score, now().comment) == (1, "")
+    page.reload(wait_until="networkidle")
+
+    sheet = write_sheet((answer_code(LESSON, "bo", now().mark), "1.5", "Better."))
+    linlab(course.root, "marks", LESSON, "--read", sheet, "--overwrite")
+    page.reload(wait_until="networkidle")
+    expect(page.locator(mark)).to_have_value("1.5")
+    expect(page.locator(comment)).to_have_value("Better.")
+    assert typed(mark, "1") == 200 and now().score == 1
+
+
 def test_a_submission_runs_no_script(served, page, regrade, linlab):
     def add_cells(document):
         cell = v4.new_markdown_cell(MARKDOWN)
@@ -145,7 +195,7 @@ def test_a_submission_runs_no_script(served, page, regrade, linlab):
 
     for words in (["marks", LESSON, "--to", "ana"], ["feedback", LESSON], ["report", LESSON]):
         linlab(course.root, *words)
-    ours = [path for path in course.root.rglob("*.html") if "ada" not in path.parts]
+    ours = [path for path in course.root.rglob("*.html") if not {"ada", "bo"} & {*path.parts}]
     assert len(ours) >= 4
     for path in ours:
         # The pages must be harmless even without their content security policy.

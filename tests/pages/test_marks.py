@@ -148,7 +148,7 @@ def test_a_mark_never_lands_on_an_answer_that_changed(
     assert read(sheet, status=1).count("changed since it was graded") == 2
     regrade(graded)
     assert "the answer has changed" in read(sheet, "--overwrite", status=1)
-    assert saved(graded) == {"ada": (2, "Old."), "3-4": (1, None)}
+    assert saved(graded) == {"ada": (2, None), "3-4": (1, None)}
     linlab(graded.root, "marks", LESSON, "--to", "ben", "--csv")
     again = graded.root / "marking" / LESSON / "round-2" / "ben.csv"
     again.write_bytes(again.read_bytes().replace(b",,", b",2,New."))

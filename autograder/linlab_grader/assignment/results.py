@@ -23,12 +23,22 @@ class Mark:
     message: str = ""  # safe to show to the student
     mistake: str | None = None
     groups: list[GroupMark] = field(default_factory=list)
-    answer: str = ""  # a digest of the work that the mark is for
+    answer: str = ""  # a digest of the answer, to which a stored mark adds its version
     pending: bool = False  # it waits for a GPU runner
 
     @property
     def key(self) -> tuple[str, str]:
         return self.notebook, self.cell
+
+
+@dataclass(frozen=True)
+class Seen:
+    """Digests of what a marker is shown for one cell."""
+
+    key: tuple[str, str]  # notebook and grade id
+    text: str  # the student's cells, with their pictures
+    outputs: str  # what those printed and drew, and the figure before the question
+    code: str  # all the code and files that the outputs came from
 
 
 @dataclass(frozen=True)
@@ -52,6 +62,7 @@ class Result:
     earlier: list[Mark] = field(default_factory=list)  # while there are no marks, the last ones
     # Manual marks that were given for another answer: notebook, cell and score.
     outdated: list[tuple[str, str, float]] = field(default_factory=list)
+    seen: list[Seen] = field(default_factory=list)  # while there are no marks, the last ones
     format: Literal[1] = 1  # of the stored file
 
     @property

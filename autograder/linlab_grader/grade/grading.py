@@ -1,11 +1,9 @@
 """Grade a class: read each submission, grade what changed in parallel, and store it in batches."""
 
-import json
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Protocol
@@ -19,10 +17,7 @@ from linlab_grader.course.lock import locked
 from linlab_grader.engine.speed_marks import without_timings
 from linlab_grader.engine.submission import fault, grade_submission
 from linlab_grader.gpu.pending import Timer, fill_speed_marks
-from linlab_grader.notebooks.answers import answer_digests
-from linlab_grader.notebooks.reading import read_notebook
-from linlab_grader.notebooks.rebuild import rebuild
-from linlab_grader.notebooks.writing import as_submitted
+from linlab_grader.grade.changes import note_changes
 from linlab_grader.records.gradebook import (
     AssignmentRecords,
     CellKey,
@@ -163,7 +158,7 @@ class ClassGrader:
         result.fingerprint, result.timestamp = now, timestamp_text(files)
         output.pop(TIMESTAMP, None)
         stamp = {TIMESTAMP: files[TIMESTAMP]} if TIMESTAMP in files else {}
-        entry = self._entry(student, result, timestamp, last)
+        entry = self._entry(student, result, output, timestamp, last)
         return Graded(
             entry, overlay(output, stamp), last.auto_score if last and last.marks else None
         )
@@ -181,27 +176,22 @@ class ClassGrader:
         )
 
     def _entry(
-        self, student: str, result: Result, time: datetime | None, last: Result | None
+        self,
+        student: str,
+        result: Result,
+        output: Files,
+        time: datetime | None,
+        last: Result | None,
     ) -> GradebookEntry:
-        earlier = (last.marks or last.earlier) if last else []
-        if not result.has_marks:
-            same_work = _marks_for(result.fingerprint, last)
-            result.earlier = same_work or without_timings(earlier, self.plan.speed_tests)
-        answers = {mark.key: mark.answer for mark in earlier} or self._answers_on_show(student)
-        changed = [mark.key for mark in result.marks if answers.get(mark.key) != mark.answer]
-        return GradebookEntry(student, result, time, changed, last.outdated if last else [])
-
-    def _answers_on_show(self, student: str) -> dict[CellKey, str]:
-        """What a marker has seen, where stock nbgrader did the last grading."""
-        folder = self.course.autograded(self.plan.assignment, student)
-        answers: dict[CellKey, str] = {}
-        for master in self.plan.masters:
-            with suppress(OSError, Unreadable, ValueError, KeyError):  # missing or damaged
-                typed = as_submitted((folder / f"{master.name}.ipynb").read_bytes())
-                notebook = read_notebook(json.dumps(typed).encode())
-                digests = answer_digests(master, rebuild(notebook, master, False).cells)
-                answers |= {(master.name, cell): text for cell, text in digests.items()}
-        return answers
+        if last and not result.has_marks:
+            untimed = without_timings(last.marks or last.earlier, self.plan.speed_tests)
+            result.earlier = _marks_for(result.fingerprint, last) or untimed
+        on_show = self.course.autograded(self.plan.assignment, student)
+        changed = note_changes(self.plan.masters, result, output, last, on_show)
+        outdated = last.outdated if last else []
+        # A result that lacks `seen` is from a version that left old comments in place.
+        left_behind = [(name, cell) for name, cell, _ in outdated] if last and not last.seen else []
+        return GradebookEntry(student, result, time, changed, outdated, left_behind)
 
 
 def _marks_for(now: Fingerprint, last: Result | None) -> list[Mark]:

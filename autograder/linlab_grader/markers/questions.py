@@ -1,14 +1,13 @@
 """What a marker is shown: each question with its rubric, and each student's answer to it."""
 
-import itertools
 from dataclasses import dataclass
 
 from linlab_grader.assignment.plan import Plan
 from linlab_grader.base.errors import CourseError, Unreadable
 from linlab_grader.course.course import Course
-from linlab_grader.notebooks.master import Master
+from linlab_grader.notebooks.answers import figure_before, work_for
 from linlab_grader.notebooks.reading import read_notebook
-from linlab_grader.pages.work import Shown, graded_cells, handed_out, is_added, last_prompt
+from linlab_grader.pages.work import Shown, graded_cells, handed_out, last_prompt
 from linlab_grader.records.standings import Item
 
 
@@ -66,32 +65,7 @@ class MarkingMaterial:
         if at is None:
             advice = f"Run `linlab grade {self._assignment} --force`."
             raise CourseError(f"{waiting.student!r} has no graded cell {mark.cell}. {advice}")
-        if master.cells[mark.cell].solution:
-            work, figure = self._around(cells, at), _figure(cells[:at], master)
-        else:  # a task or a test may be about anything in the notebook
-            work, figure = (
-                [s for n, s in enumerate(cells) if n == at or self._is_own(s, master)],
-                None,
-            )
+        plain = [shown.cell for shown in cells]
+        work = [cells[n] for n in work_for(master, plain, at, self._given)]
+        figure = next((cells[n] for n in figure_before(master, plain, at)), None)
         return Answer(number, waiting.code, waiting.item, work, figure)
-
-    def _around(self, cells: list[Shown], at: int) -> list[Shown]:
-        """Students often carry on in cells of their own, next to the answer cell."""
-
-        def added(shown: Shown) -> bool:
-            return is_added(shown.cell, self._given) or not shown.cell.source.strip()
-
-        before = list(itertools.takewhile(added, reversed(cells[:at])))[::-1]
-        return [*before, cells[at], *itertools.takewhile(added, cells[at + 1 :])]
-
-    def _is_own(self, shown: Shown, master: Master) -> bool:
-        tracked = master.cells.get(shown.cell.grade_id)
-        return tracked.solution if tracked else is_added(shown.cell, self._given)
-
-
-def _figure(before: list[Shown], master: Master) -> Shown | None:
-    """A question is about what the last given or answered code before it showed."""
-    for shown in reversed(before):
-        if (tracked := master.cells.get(shown.cell.grade_id)) and tracked.kind == "code":
-            return None if tracked.is_test else shown
-    return None

@@ -1,9 +1,44 @@
-"""Digests of the work behind each mark, to tell when a manual mark has gone out of date."""
+"""The work behind each mark: which cells a marker is shown, and digests of the answers."""
 
 import hashlib
+from itertools import takewhile
 
 from linlab_grader.notebooks.master import Master
+from linlab_grader.notebooks.reading import Cell
 from linlab_grader.notebooks.rebuild import RebuiltCell
+
+DIGEST_LENGTH = 16
+
+
+def work_for(master: Master, cells: list[Cell], at: int, given: set[str]) -> list[int]:
+    """The positions of the cells that a marker reads, to mark the one at `at`."""
+
+    def is_own(n: int) -> bool:
+        tracked = master.cells.get(cells[n].grade_id)
+        return tracked.solution if tracked else is_added(cells[n], given)
+
+    def carries_on(n: int) -> bool:
+        return is_added(cells[n], given) or not (cells[n].grade_id or cells[n].source.strip())
+
+    if not master.cells[cells[at].grade_id].solution:  # a task or a test may be about anything
+        return [n for n in range(len(cells)) if n == at or is_own(n)]
+    # Students often carry on in cells of their own, next to the answer cell.
+    sides = range(at - 1, -1, -1), range(at + 1, len(cells))
+    return sorted([at, *(n for side in sides for n in takewhile(carries_on, side))])
+
+
+def figure_before(master: Master, cells: list[Cell], at: int) -> list[int]:
+    """A question is about what the last given or answered code before it showed, if any did."""
+    if master.cells[cells[at].grade_id].solution:
+        for n in reversed(range(at)):
+            if (tracked := master.cells.get(cells[n].grade_id)) and tracked.kind == "code":
+                return [] if tracked.is_test else [n]
+    return []
+
+
+def is_added(cell: Cell, given: set[str]) -> bool:
+    """Whether the student wrote or changed a cell that nbgrader does not track."""
+    return not cell.grade_id and bool(cell.source.strip()) and cell.source.strip() not in given
 
 
 def answer_digests(master: Master, cells: list[RebuiltCell]) -> dict[str, str]:
@@ -17,12 +52,12 @@ def answer_digests(master: Master, cells: list[RebuiltCell]) -> dict[str, str]:
         elif tracked.solution:
             recent = [source] if tracked.kind == "code" else recent
             pictures = [str(bundle) for bundle in placed.cell.attachments.values()]
-            digests[tracked.grade_id] = _digest([source, *pictures])
+            digests[tracked.grade_id] = digest_of([source, *pictures])
         else:
-            digests[tracked.grade_id] = _digest(everything if tracked.task else recent)
+            digests[tracked.grade_id] = digest_of(everything if tracked.task else recent)
     return digests
 
 
-def _digest(texts: list[str]) -> str:
+def digest_of(texts: list[str]) -> str:
     kept = "\0".join(filter(None, map(str.strip, texts)))
-    return hashlib.sha256(kept.encode()).hexdigest()[:16]
+    return hashlib.sha256(kept.encode()).hexdigest()[:DIGEST_LENGTH]

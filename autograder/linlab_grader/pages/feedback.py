@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 
 from linlab_grader.assignment.plan import Plan
 from linlab_grader.course.course import Course
+from linlab_grader.notebooks.answers import is_added
 from linlab_grader.notebooks.master import CHECK_PREFIX, Master
 from linlab_grader.notebooks.reading import Cell
 from linlab_grader.pages.rendering import render
-from linlab_grader.pages.work import Output, Shown, graded_cells, handed_out, is_added, last_prompt
+from linlab_grader.pages.work import Output, Shown, graded_cells, handed_out, last_prompt
 from linlab_grader.records.gradebook import CellKey
 from linlab_grader.records.standings import Item, Standing
 

@@ -82,11 +82,6 @@ def handed_out(course: Course, assignment: str, masters: list[Master]) -> dict[s
     return {name: read_notebook(files[path.name]).cells for name, path in paths.items()}
 
 
-def is_added(cell: Cell, given: set[str]) -> bool:
-    """Whether the student wrote or changed a cell that nbgrader does not track."""
-    return not cell.grade_id and bool(cell.source.strip()) and cell.source.strip() not in given
-
-
 def last_prompt(before: list[Cell], master: Master) -> list[Cell]:
     """The last run of the instructor's text before the answer cell."""
 

@@ -23,6 +23,7 @@ STUDENT, SUBMISSION = _TABLES["student"], _TABLES["submitted_assignment"]
 NOTEBOOK, GRADE, COMMENT = _TABLES["submitted_notebook"], _TABLES["grade"], _TABLES["comment"]
 
 _BATCH = 50
+_EARLIER = "On an earlier answer: "
 
 T = TypeVar("T")
 CellKey = tuple[str, str]  # a notebook's name, and a grade id
@@ -50,6 +51,7 @@ class GradebookEntry:
     timestamp: datetime | None
     changed: Sequence[CellKey] = ()  # cells whose answer is not the one that was graded last
     outdated: Sequence[tuple[str, str, float]] = ()  # as the last result had it
+    old_comments: Sequence[CellKey] = ()  # cells whose comment is on an earlier answer all the same
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,21 @@ def _regraded(row: Any, cell: CellKey, entry: GradebookEntry) -> dict[str, Any]:
     # The formgrader saves by id. A page that still shows the old answer must not mark the new one.
     id = api.new_uuid() if changed else row.id
     return {"row": row.id, "id": id, "auto_score": score, "needs_manual_grade": review}
+
+
+def _recommented(row: Any, cell: CellKey, entry: GradebookEntry) -> dict[str, Any]:
+    """The new values of a row of the table of comments.
+
+    A comment on an earlier answer becomes the automatic one. No student sees that, and the
+    formgrader shows it greyed in the empty box.
+    """
+    id, manual, old = row.id, row.manual_comment, row.auto_comment or ""
+    auto = old if old.startswith(_EARLIER) else None
+    if cell in entry.changed or cell in entry.old_comments:
+        auto = "\n".join(filter(None, [manual and _EARLIER + manual, auto])) or None
+        id, manual = api.new_uuid(), None
+    auto = auto or ("No response." if cell in entry.result.untouched else None)
+    return {"row": row.id, "id": id, "manual_comment": manual, "auto_comment": auto}
 
 
 def batches(items: list[T]) -> Iterator[list[T]]:
@@ -157,7 +174,7 @@ class AssignmentRecords:
         self._db.commit()
 
     def record(self, entries: list[GradebookEntry]) -> None:
-        """In one transaction. Manual marks, extra credit, comments and extensions are untouched.
+        """In one transaction. Manual marks, extra credit and extensions are untouched.
 
         Work that got no marks adds no row, and blanks the automatic marks of an earlier attempt.
         Manual marks whose answers have changed are flagged, and noted in each entry's result.
@@ -168,17 +185,11 @@ class AssignmentRecords:
         # Writing first takes SQLite's lock, so the formgrader waits between our reads and writes.
         times = {b.assignment_id: by_student[b.student_id].timestamp for b in books.values()}
         self._update(SUBMISSION, [{"row": id, "timestamp": time} for id, time in times.items()])
-        grades = [
-            _regraded(row, self._graded[row.cell_id], by_student[books[row.notebook_id].student_id])
-            for row in self._rows(GRADE, books, self._graded)
-        ]
-        untouched = {(e.student, *cell) for e in entries for cell in e.result.untouched}
-        comments = []
-        for row in self._rows(COMMENT, books, self._commented):
-            blank = (books[row.notebook_id].student_id, *self._commented[row.cell_id]) in untouched
-            comments.append({"row": row.id, "auto_comment": "No response." if blank else None})
-        self._update(GRADE, grades)
-        self._update(COMMENT, comments)
+        entry_of = {id: by_student[book.student_id] for id, book in books.items()}
+        parts = (GRADE, self._graded, _regraded), (COMMENT, self._commented, _recommented)
+        for table, cells, renew in parts:
+            rows = self._rows(table, books, cells)
+            self._update(table, [renew(r, cells[r.cell_id], entry_of[r.notebook_id]) for r in rows])
         self._db.commit()
 
     def _add_rows(self, students: list[str]) -> None:
