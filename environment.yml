@@ -10,10 +10,10 @@ dependencies:
   - ipython>=8.18
   - ipywidgets>=8
   - jupyterlab>=4.2
-  - matplotlib-base>=3.8
+  - matplotlib-base>=3.8.4
   - nbgrader>=0.9.5,<0.10
-  - numpy>=2.0
-  - pandas>=2.2
+  - numpy>=2.1
+  - pandas>=2.2.2
   - psutil>=5.9
   - pytest>=8
   - rich>=13

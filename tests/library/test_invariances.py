@@ -16,7 +16,8 @@ lams = st.sampled_from([0, 1e-3, 0.1, 3])
 
 
 def assert_close(found, expected):
-    assert_allclose(found, expected, rtol=1e-5, atol=1e-6 * (1 + np.max(abs(expected))))
+    # The lasso bounds the error of its objective, which leaves that of a weight larger.
+    assert_allclose(found, expected, rtol=1e-4, atol=1e-5 * (1 + np.max(abs(expected))))
 
 
 @seeded

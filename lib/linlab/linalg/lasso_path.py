@@ -44,7 +44,8 @@ def path(design: Design, lams: np.ndarray, goal: Goal) -> Array:
         means, table = R[0] / R[0, 0], R[1:]
     else:
         require_finite("X", design.X)
-        table = to_numpy(design.block(slice(0, design.N)))
+        # Older NumPy hands over another library's array read-only.
+        table = np.require(to_numpy(design.block(slice(0, design.N))), requirements="W")
         means = table.mean(axis=0)
         table -= means
     W, gap = _solve(table[:, 1:-1], table[:, -1], gammas, goal)
