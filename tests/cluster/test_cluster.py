@@ -140,3 +140,21 @@ def test_a_worker_that_has_lost_the_plan_is_given_it_again(course, plan, tmp_pat
         runner = dispatch.ClusterRunner(client, pool, None)
         on_worker._runs.popitem()[1].stack.close()  # as after a restart on the same port
         assert runner.grade({NOTEBOOK: work()})[0].auto_score == 10
+
+
+@pytest.mark.parametrize("address", ["tcp://192.0.2.1:8786", "192.0.2.1:1", "ws://[2001:db8::1]:1"])
+def test_another_machine_is_refused_without_tls(address, course, linlab, monkeypatch):
+    monkeypatch.setattr(connection, "Client", lambda *a, **k: pytest.fail("it tried to connect"))
+    assert "TLS" in linlab(course.root, "grade", LESSON, "--scheduler", address, status=1)
+    assert not any(map(connection.is_exposed, ["tls://192.0.2.1:1", "localhost:1", "[::1]:1"]))
+
+
+def test_a_worker_on_another_machine_gets_nothing_without_tls(
+    course, linlab, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(workers, "is_exposed", lambda address: True)
+    monkeypatch.setattr(workers.WorkerPool, "_ask", lambda pool, f, to, *a: sent.extend(to) or {})
+    sent = []
+    with cluster(tmp_path, threads=[{}]) as running:
+        assert "does not use TLS" in linlab(course.root, "grade", LESSON, *on(running), status=1)
+    assert not sent

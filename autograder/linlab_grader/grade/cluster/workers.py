@@ -16,6 +16,7 @@ from linlab_grader.base.errors import CourseError, GraderFault
 from linlab_grader.base.terminal import console, printable
 from linlab_grader.course.course import Course
 from linlab_grader.grade.cluster import on_worker
+from linlab_grader.grade.cluster.connection import is_exposed
 from linlab_grader.grade.cluster.on_worker import Capacity, WorkerSetup
 
 PATIENCE_SECONDS = 60.0  # with no usable worker
@@ -116,6 +117,9 @@ class WorkerPool:
 
     def _admit(self, addresses: list[str]) -> dict[str, Capacity]:
         """The plan holds the hidden cases, and goes only to workers that would mark as we do."""
+        for address in filter(is_exposed, addresses):
+            self._refuse(address, "it is on another machine, and the cluster does not use TLS")
+        addresses = [address for address in addresses if address not in self._refused]
         for address, version in self._ask(on_worker.version, addresses).items():
             if version != code_digest():
                 trouble = f" ({version!r})" if isinstance(version, BaseException) else ""
