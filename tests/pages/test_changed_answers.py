@@ -92,6 +92,11 @@ def test_a_change_that_the_marker_would_not_see_keeps_mark_and_sheet(change, sub
     assert (again.score, again.comment, again.mark.answer) == (2, "Good.", first.mark.answer)
 
 
+def test_a_figure_that_could_not_be_drawn_was_not_seen(submit, mark):
+    mark(submit(**files(slope="1 / 0")), 2)
+    assert submit(**files()).score == 2
+
+
 def test_the_same_code_may_print_something_else(submit, mark):
     random = "__import__('os').urandom(8)"
     mark(submit(**files(slope=random)), 2)

@@ -37,7 +37,8 @@ class Seen:
 
     key: tuple[str, str]  # notebook and grade id
     text: str  # the student's cells, with their pictures
-    outputs: str  # what those printed and drew, and the figure before the question
+    outputs: str  # what those printed and drew
+    figure: str  # what the code before the question showed; empty if that failed
     code: str  # all the code and files that the outputs came from
 
 

@@ -60,13 +60,16 @@ def _differs(old: Seen, new: Seen | None) -> bool:
     """The same code may print another time or draw other pixels, which is no change of answer."""
     if new is None or old.text != new.text:
         return True
-    return bool(old.outputs) and old.outputs != new.outputs and old.code != new.code
+    same = old.outputs in ("", new.outputs) and old.figure in ("", new.figure)
+    return not same and old.code != new.code
 
 
 def _seen_in(folder: Path, masters: list[Master], marks: list[Mark]) -> list[Seen]:
     """Where no result has it, another grader ran the code, and outputs cannot be compared."""
     with suppress(OSError, Unreadable, ValueError, KeyError):  # missing or damaged
-        return [replace(seen, outputs="") for seen in _seen(masters, read_files(folder), marks)]
+        return [
+            replace(s, outputs="", figure="") for s in _seen(masters, read_files(folder), marks)
+        ]
     return []
 
 
@@ -95,9 +98,12 @@ def _seen(masters: list[Master], graded: Files, marks: list[Mark]) -> list[Seen]
                 work = work_for(master, cells, at, given)
             own = [cells[n] for n in work if n != at or tracked.solution]
             texts = [text for each in own for text in _texts(each, graded)]
-            figure = figure_before(master, cells, at) if tracked.points else []
-            outputs = [_shown(o) for n in (*work, at, *figure) for o in raw[n].get("outputs", [])]
-            found.append(Seen(key, digest_of(texts), digest_of(outputs), code))
+            outputs = [o for n in (*work, at) for o in raw[n].get("outputs", [])]
+            before = figure_before(master, cells, at) if tracked.points else []
+            figure = [output for n in before for output in raw[n].get("outputs", [])]
+            # An answer that was marked with no figure to go by was marked on its own words.
+            drawn = "" if any("ename" in output for output in figure) else _shown(figure)
+            found.append(Seen(key, digest_of(texts), _shown(outputs), drawn, code))
     return found
 
 
@@ -120,7 +126,7 @@ def _texts(cell: Cell, files: Files) -> list[str]:
     return texts
 
 
-def _shown(output: dict[str, Any]) -> str:
-    """A traceback is left out, since it numbers the cells."""
-    parts = [output.get(part) for part in ("data", "text", "ename", "evalue")]
-    return _ADDRESS.sub("", json.dumps(parts))
+def _shown(outputs: list[dict[str, Any]]) -> str:
+    """Tracebacks are left out, since they number the cells."""
+    parts = [[each.get(part) for part in ("data", "text", "ename", "evalue")] for each in outputs]
+    return digest_of([_ADDRESS.sub("", json.dumps(parts))])
