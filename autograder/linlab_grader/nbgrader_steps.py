@@ -4,8 +4,7 @@ A preprocessor would come too late: by then nbgrader has deleted the old folder,
 that students must not get into the new one. So each of these takes over the whole conversion.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from copy import deepcopy
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -20,7 +19,6 @@ from linlab_grader.course.lock import locked
 from linlab_grader.course.settings import read_settings
 from linlab_grader.grade.grading import ClassGrader, LocalRunner, plan_for, usable_cores
 from linlab_grader.pages.publishing import FeedbackFolders, with_a_page
-from linlab_grader.records.gradebook import AssignmentRecords, open_gradebook
 from linlab_grader.records.standings import (
     Standing,
     Standings,
@@ -43,9 +41,13 @@ class _Takeover(Exporter):
         raise NotImplementedError
 
     def _convert(self) -> None:
-        directory = self.converter.coursedir
+        directory, config = self.converter.coursedir, deepcopy(self.converter.config)
+        # The formgrader's buttons set these on the converter itself.
+        for name in ("create_assignment", "create_student", "force", "no_database"):
+            if self.converter.has_trait(name):
+                config[type(self.converter).__name__][name] = getattr(self.converter, name)
         try:
-            course = Course(directory, self.converter.config, read_settings(Path(directory.root)))
+            course = Course(directory, config, read_settings(Path(directory.root)))
             with locked(course):
                 asked = directory.assignment_id
                 for assignment in course.assignments_matching(asked) or course.assignments(asked):
@@ -57,19 +59,6 @@ class _Takeover(Exporter):
     def students(self, course: Course, assignment: str) -> list[str]:
         asked = course.directory.student_id
         return [s for s in course.students(assignment) if s == asked or fnmatchcase(s, asked)]
-
-    @contextmanager
-    def hooks(self, folders: list[Path]) -> Iterator[None]:
-        """The instructor's own, which nbgrader calls before and after it converts each folder."""
-
-        def call(hook: Any) -> None:
-            for folder in folders:
-                self.converter.notebooks = sorted(map(str, folder.glob("*.ipynb")))
-                hook()
-
-        call(self.converter.run_pre_convert_hook)
-        yield
-        call(self.converter.run_post_convert_hook)
 
     def require_none(self, standings: list[Standing], lacking: str) -> None:
         if lines := [printable(f"{s.student}: {'; '.join(s.notes)}") for s in standings]:
@@ -86,8 +75,8 @@ class Release(_Takeover):
         if course.release(assignment).exists() and not self.converter.force:
             self.log.info("Skipping existing assignment: %s", course.release(assignment))
             return
-        with self.hooks([source]):
-            release(course, assignment, record=not self.converter.no_database)
+        for line in release(course, assignment):
+            self.log.warning("%s", printable(line))
         self.log.info("Released %s", course.release(assignment))
 
 
@@ -96,17 +85,10 @@ class Grade(_Takeover):
 
     def run(self, course: Course, assignment: str) -> None:
         plan, students = plan_for(course, assignment), self.students(course, assignment)
-        if not self.converter.create_student:
-            with open_gradebook(course) as gradebook:
-                if unknown := set(students) - set(
-                    AssignmentRecords(gradebook, assignment).roster()
-                ):
-                    raise CourseError(printable(f"Not in the gradebook: {sorted(unknown)}"))
-        folders = [course.submitted(assignment, student) for student in students]
-        with Sandbox(course.settings) as sandbox, self.hooks(folders):
+        with Sandbox(course.settings) as sandbox:
             sandbox.open(course.private_paths(), course.settings.mechanisms)
             runner = LocalRunner(plan, sandbox, usable_cores())
-            ClassGrader(course, plan, runner, self.converter.force).grade(students, id)
+            ClassGrader(course, plan, runner).grade(students, id)
             standings = list(Standings(course, plan, students, just_graded=True))
         store_late_penalties(course, assignment, late_penalties(standings))
         for standing in (standing for standing in standings if standing.has_marks):
@@ -124,10 +106,9 @@ class Feedback(_Takeover):
         store_late_penalties(course, assignment, late_penalties(standings))
         ready, asked = with_a_page(standings), set(students)
         chosen = {s.student: s for s in ready if s.student in asked}
-        with self.hooks([course.autograded(assignment, student) for student in chosen]):
-            for student in asked:
-                folders.clear(student)
-            folders.publish(list(chosen.values()), ready)
+        for student in asked:
+            folders.clear(student)
+        folders.publish(list(chosen.values()), ready)
         for student in chosen:
             self.log.info("Wrote %s", printable(str(folders.page(student))))
         left_out = asked - set(chosen)

@@ -1,5 +1,6 @@
 import json
 import os
+import sys
 
 import pytest
 
@@ -102,6 +103,37 @@ def test_an_editors_copies_of_the_source_reach_no_student_and_no_sandbox(course)
     )
     assert set(build(course, LESSON).files) == {NOTEBOOK, ARCHIVE, "a.csv"}
     assert set(plan_for(course, LESSON).support) == {"a.csv"}
+
+
+def test_a_file_that_only_mentions_the_grader_goes_out_and_a_withheld_one_is_named(course, linlab):
+    files = {"README.md": b"Marked by linlab_grader.", "a.py": b"# import linlab_grader? No."}
+    write_files(course.source(LESSON), files | {"old.txt": course.checks(LESSON).read_bytes()})
+    for words in (["release", LESSON], ["handout", LESSON, "--out", "a.zip"]):
+        assert "Left out old.txt: it imports linlab_grader" in linlab(course.root, *words)
+    assert set(read_files(course.release(LESSON))) == {NOTEBOOK, ARCHIVE, *files}
+
+
+LOADERS = {
+    "import": "sys.path.insert(0, str(HERE)); from shared import POWER",
+    "run": "POWER = runpy.run_path(str(HERE / 'shared.py'))['POWER']",
+    "read": "POWER = float((HERE / 'shared.txt').read_text().split()[-1])",
+}
+
+
+@pytest.mark.parametrize("how", LOADERS)
+def test_a_corrected_file_that_the_checks_load_is_regraded(how, course, grade, linlab, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    checks, shared = course.checks(LESSON), "shared.txt" if how == "read" else "shared.py"
+    loading = f"import pathlib, runpy, sys; HERE = pathlib.Path(__file__).parent\n{LOADERS[how]}"
+    reference = "rmse.reference = lambda y, t: np.mean((y - t) ** 2) ** POWER"
+    checks.write_text(f"{checks.read_text()}\n{loading}\n{reference}\n")
+    checks.with_name(shared).write_text("POWER = 0.4")
+    hand_in(course, "ada", work())
+    assert grade(course)["ada"]["score"] < 10
+    checks.with_name(shared).write_text("POWER = 0.5")
+    assert "Run `linlab grade" in linlab(course.root, "export", "01", "--out", "a.csv", status=1)
+    assert grade(course)["ada"]["score"] == 10
+    assert grade(course) and "1 of them unchanged" in grade.printed
 
 
 def test_a_header_is_found_from_anywhere_and_a_linked_folder_stays_behind(tmp_path, monkeypatch):

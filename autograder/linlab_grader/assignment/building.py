@@ -13,12 +13,14 @@ from nbgrader.preprocessors import IncludeHeaderFooter, InstantiateTests, SaveCe
 from traitlets import MetaHasTraits, import_item
 
 from linlab_grader.assignment.kit_archive import pack_kit
+from linlab_grader.assignment.loaded_files import watching
 from linlab_grader.assignment.optional import make_optional, require_applied
 from linlab_grader.assignment.plan import exercises_of, require_agreement
 from linlab_grader.base.errors import CourseError
 from linlab_grader.base.files import Files
 from linlab_grader.checks import VISIBLE_SEED, record_all
 from linlab_grader.course.course import Course
+from linlab_grader.course.withholding import why_filtered, why_secret
 from linlab_grader.notebooks.master import Master, Tracked
 from linlab_grader.notebooks.reading import read_notebook
 from linlab_kit.visible import ARCHIVE
@@ -29,11 +31,13 @@ class Build:
     files: Files  # what students get
     masters: list[Master]
     notebooks: dict[str, Any]  # with their hidden tests, as nbgrader records them
+    withheld: dict[str, str]  # the files of the source that students do not get, and why
 
 
 def build(course: Course, assignment: str) -> Build:
-    sheets = record_all(exercises_of(course, assignment), VISIBLE_SEED)
-    files, masters, notebooks = _support_files(course, assignment), [], {}
+    with watching(course.root):
+        sheets = record_all(exercises_of(course, assignment), VISIBLE_SEED)
+    (files, withheld), masters, notebooks = support_for_students(course, assignment), [], {}
     for path in sorted(course.source(assignment).glob("[!.]*.ipynb")):
         files[path.name], recorded = _generate(course, assignment, path)
         kernelspec = dict(recorded.metadata.get("kernelspec", {}))
@@ -44,17 +48,21 @@ def build(course: Course, assignment: str) -> Build:
     require_agreement(sheets, masters, assignment)
     if sheets:
         files[ARCHIVE] = pack_kit(assignment, sheets)
-    return Build(files, sorted(masters, key=lambda master: master.name), notebooks)
+    return Build(files, sorted(masters, key=lambda master: master.name), notebooks, withheld)
 
 
-def _support_files(course: Course, assignment: str) -> Files:
-    """As in nbgrader, what lies behind a link to a folder is not handed out."""
-    source = course.source(assignment)
-    return {
-        name: content
-        for name, content in course.support_files(assignment).items()
-        if not any((source / folder).is_symlink() for folder in Path(name).parents[:-1])
-    }
+def support_for_students(course: Course, assignment: str) -> tuple[Files, dict[str, str]]:
+    """The files that go out with the notebooks, and why each of the others does not."""
+    source, files, withheld = course.source(assignment), Files(), {}
+    for name, content in course.source_files(assignment).items():
+        why = why_secret(name, content) or why_filtered(course.directory, name, len(content))
+        if any((source / folder).is_symlink() for folder in Path(name).parents[:-1]):
+            why = "it lies behind a link to a folder, which nbgrader does not follow"
+        if why:
+            withheld[name] = why
+        else:
+            files[name] = content
+    return files, withheld
 
 
 def _is_tracked(cell: Any) -> bool:

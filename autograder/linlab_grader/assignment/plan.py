@@ -9,10 +9,11 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from linlab_grader.assignment.loaded_files import watching
 from linlab_grader.assignment.results import Fingerprint
 from linlab_grader.base.errors import CourseError
 from linlab_grader.base.files import Files, digest, read_files
-from linlab_grader.base.locations import package_folder
+from linlab_grader.base.locations import PACKAGES, package_folder
 from linlab_grader.checks import Exercise, SpeedTest, load_exercises, record_all
 from linlab_grader.notebooks.code import imported_modules
 from linlab_grader.notebooks.master import CHECK_PREFIX, Master
@@ -51,8 +52,9 @@ def make_plan(course: Course, assignment: str, masters: list[Master], seed: str)
         language = master.kernelspec.get("language", "python")
         if language.lower() != "python":
             raise CourseError(f"{master.name}.ipynb is in {language}. Only Python can be graded.")
-    exercises = exercises_of(course, assignment)
-    sheets = record_all(exercises, seed)
+    with watching(course.root) as loaded:
+        exercises = exercises_of(course, assignment)
+        sheets = record_all(exercises, seed)
     require_agreement(sheets, masters, assignment)
     speed_tests = _speed_tests(exercises, masters)
     files = course.support_files(assignment)
@@ -61,6 +63,8 @@ def make_plan(course: Course, assignment: str, masters: list[Master], seed: str)
     # The library's values may differ in their last digits between machines, so they are left out.
     checks = course.checks(assignment)
     described = files | ({"\0": checks.read_bytes()} if checks else {})
+    others = {path.read_bytes() for path in loaded} - set(described.values())
+    described |= {f"\0{n}": content for n, content in enumerate(sorted(others))}
     settled = repr(([master.cells for master in masters], replaceable, seed))
     engine = repr((seconds, course.settings.limits, code_digest()))
     return Plan(
@@ -156,7 +160,6 @@ def _cell_seconds(course: Course) -> float:
 @cache
 def code_digest() -> str:
     """So that an upgrade of the grader, which may correct a mark, grades again."""
-    packages = ("linlab", "linlab_kit", "linlab_kernel", "linlab_grader")
     return "".join(
-        digest(read_files(package_folder(p), ["__pycache__", "template"])) for p in packages
+        digest(read_files(package_folder(p), ["__pycache__", "template"])) for p in PACKAGES
     )

@@ -3,6 +3,8 @@
 import importlib.util
 from pathlib import Path
 
+PACKAGES = ("linlab", "linlab_kit", "linlab_kernel", "linlab_grader")
+
 
 def package_folder(name: str) -> Path:
     spec = importlib.util.find_spec(name)

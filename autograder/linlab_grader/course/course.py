@@ -14,11 +14,21 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config, JSONFileConfigLoader, PyFileConfigLoader
 
 from linlab_grader.base.errors import CourseError
-from linlab_grader.base.files import Files, read_files
+from linlab_grader.base.files import Files, list_files
 from linlab_grader.course.settings import Settings, read_settings
+from linlab_grader.course.withholding import why_secret
 from linlab_kit.visible import ARCHIVE
 
 _LOADERS = {"nbgrader_config.py": PyFileConfigLoader, "nbgrader_config.json": JSONFileConfigLoader}
+
+# Sections that nbgrader still reads under an old name, with today's.
+_RENAMED = {
+    **dict.fromkeys(["NbGraderConfig", "BasicConfig", "BaseNbGraderApp", "BaseApp"], "NbGrader"),
+    "TransferApp": "Exchange",
+    "BaseNbConvertApp": "BaseConverter",
+    "Assign": "GenerateAssignment",
+    "Feedback": "GenerateFeedback",
+}
 
 
 @dataclass(frozen=True)
@@ -35,6 +45,10 @@ class Course:
             config.merge(_read_config(Path(place)))
         config.CourseDirectory.root = str(folder)
         config.merge(_read_config(folder))
+        _require_meaningful(config)
+        for section in ("NbGrader", "Exchange"):  # where older courses have it
+            if "course_id" in config.get(section, {}):
+                config.CourseDirectory.course_id = config[section].course_id
         directory = CourseDirectory(config=config)
         return cls(directory, config, read_settings(Path(directory.root)))
 
@@ -95,14 +109,18 @@ class Course:
         path = self.source(assignment).with_name(f"{assignment}.checks.py")
         return path if path.is_file() else None
 
+    def source_files(self, assignment: str) -> Files:
+        """The assignment's source, besides its notebooks and what nbgrader is set to ignore."""
+        source, ignore = self.source(assignment), [*self.directory.ignore, ".ipynb_checkpoints"]
+        made = {path.name for path in source.glob("[!.]*.ipynb")}
+        made |= {ARCHIVE} if self.checks(assignment) else set()
+        files = list_files(source, ignore, links=True)
+        return {name: path.read_bytes() for name, path in files.items() if name not in made}
+
     def support_files(self, assignment: str) -> Files:
-        """All of the assignment's source that a student may have, besides its notebooks."""
-        # An editor's backup of a notebook holds the solutions, and one of the checks the cases.
-        ignore = [*self.directory.ignore, "*.ipynb*"]
-        files = read_files(self.source(assignment), ignore, links=True)
-        if self.checks(assignment):
-            files.pop(ARCHIVE, None)
-        return {name: content for name, content in files.items() if b"linlab_grader" not in content}
+        """Those of them that a submission finds beside it when it is graded."""
+        files = self.source_files(assignment)
+        return {name: content for name, content in files.items() if not why_secret(name, content)}
 
     def private_paths(self) -> list[Path]:
         """All that a submission must not read, wherever the settings or a link have put it."""
@@ -145,6 +163,19 @@ def _read_config(folder: Path) -> Config:
         except Exception as error:
             raise CourseError(f"{folder / name} does not load: {error!r}") from error
     return config
+
+
+def _require_meaningful(config: Config) -> None:
+    """Refuse the settings that nbgrader's commands would follow, and that ours would miss."""
+    moved = {*CourseDirectory.class_trait_names(config=True), "course_directory"} - {"course_id"}
+    faults = [f"rename {old} to {new}" for old, new in _RENAMED.items() if config.get(old)]
+    for name in sorted(moved.intersection(config.get("NbGrader", {}))):
+        faults.append(f"move NbGrader.{name} to CourseDirectory")
+    for name in ("student_id", "notebook_id"):
+        if config.CourseDirectory.get(name, "*") != "*":
+            faults.append(f"remove CourseDirectory.{name}")
+    if faults:
+        raise CourseError(f"linlab cannot follow nbgrader_config.py as it is: {'; '.join(faults)}.")
 
 
 def _matches(pattern: Path) -> list[str]:

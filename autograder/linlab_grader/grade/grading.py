@@ -4,20 +4,27 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from typing import Protocol
+
+from nbgrader.converters import Autograde
 
 from linlab_grader.assignment.plan import Plan, make_plan
 from linlab_grader.assignment.results import PENDING, UNREADABLE, Fingerprint, Mark, Result
-from linlab_grader.base.errors import Unreadable
+from linlab_grader.base.errors import CourseError, Unreadable
 from linlab_grader.base.files import Files, digest, overlay, read_files
+from linlab_grader.base.terminal import printable
 from linlab_grader.course.course import Course
 from linlab_grader.course.lock import locked
+from linlab_grader.course.steps import Conversion
 from linlab_grader.engine.speed_marks import without_timings
 from linlab_grader.engine.submission import fault, grade_submission
 from linlab_grader.gpu.pending import Timer, fill_speed_marks
 from linlab_grader.grade.changes import note_changes
+from linlab_grader.grade.trimming import trimmed
 from linlab_grader.records.gradebook import (
     AssignmentRecords,
     CellKey,
@@ -92,10 +99,13 @@ class ClassGrader:
 
     def __post_init__(self) -> None:
         self._store = Store(self.course, self.plan.assignment)
+        self._step = Conversion(self.course, Autograde, self.plan.assignment)
+        self.force |= self._step.converter.force
 
     def grade(self, students: list[str], on_done: Callable[[Graded], object]) -> None:
         with locked(self.course), open_gradebook(self.course) as gradebook:
             records = AssignmentRecords(gradebook, self.plan.assignment)
+            self._prepare(records, students)
             batch, size, since = list[Graded](), 0, time.monotonic()
             for graded in self._in_parallel(_with_stored_grades(records, students)):
                 on_done(graded)
@@ -110,11 +120,28 @@ class ClassGrader:
                     batch, size, since = [], 0, time.monotonic()
             self._commit(records, batch)
 
+    def _prepare(self, records: AssignmentRecords, students: list[str]) -> None:
+        """As in nbgrader, the course's hook is called only for work that is about to be graded."""
+        converter = self._step.converter
+        if not converter.create_student and (unknown := set(students) - set(records.roster())):
+            names = printable(", ".join(sorted(unknown)))
+            raise CourseError(f"Autograde.create_student is off, and the gradebook lacks {names}.")
+        for student, stored in _with_stored_grades(
+            records, students if converter.pre_convert_hook else []
+        ):
+            with suppress(Unreadable, OSError):
+                now = self._fingerprint(self._store.submission(student))
+                if not self._is_current(student, self._store.result(student), now, stored):
+                    self._step.before(student, self.course.submitted(self.plan.assignment, student))
+
     def _commit(self, records: AssignmentRecords, batch: list[Graded]) -> None:
         for some in batches(batch):
             records.record([graded.entry for graded in some])
         for graded in batch:
-            self._store.save(graded.entry.student, graded.entry.result, graded.files or {})
+            where = self.plan.assignment, (student := graded.entry.student)
+            folders = self.course.submitted(*where), self.course.autograded(*where)
+            finish = partial(self._step.after, student, *folders)
+            self._store.save(student, graded.entry.result, graded.files or {}, finish)
 
     def _in_parallel(self, work: Iterable[tuple[str, Stored]]) -> Iterator[Graded]:
         """Only a few submissions are in memory at a time, however large the class."""
@@ -139,8 +166,9 @@ class ClassGrader:
             now = self._fingerprint(files)
             timestamp = timestamp_in(files)
             work = {name: content for name, content in files.items() if name != TIMESTAMP}
-            if not last or self.force or not self._is_current(student, last, now, stored):
+            if not last or not self._is_current(student, last, now, stored):
                 result, output = self.runner.grade(work)
+                output = trimmed(self.course, output)
             elif last.status == PENDING and self.runner.timer:
                 folder = self.course.autograded(self.plan.assignment, student)
                 result, output = replace(last), read_files(folder)
@@ -166,10 +194,14 @@ class ClassGrader:
     def _fingerprint(self, files: Files) -> Fingerprint:
         return replace(self.plan.fingerprint, submission=digest(files))
 
-    def _is_current(self, student: str, last: Result, now: Fingerprint, stored: Stored) -> bool:
+    def _is_current(
+        self, student: str, last: Result | None, now: Fingerprint, stored: Stored
+    ) -> bool:
         """Whether nothing that the last result depends on has changed, and all of it is stored."""
         return (
-            last.has_marks
+            not self.force
+            and last is not None
+            and last.has_marks
             and last.fingerprint == now
             and {m.key: m.score for m in last.marks} == {key: g.auto for key, g in stored.items()}
             and self.course.autograded(self.plan.assignment, student).is_dir()

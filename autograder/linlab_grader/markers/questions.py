@@ -1,12 +1,15 @@
 """What a marker is shown: each question with its rubric, and each student's answer to it."""
 
 from dataclasses import dataclass
+from pathlib import Path
+
+from nbgrader.preprocessors import IncludeHeaderFooter
 
 from linlab_grader.assignment.plan import Plan
 from linlab_grader.base.errors import CourseError, Unreadable
 from linlab_grader.course.course import Course
 from linlab_grader.notebooks.answers import figure_before, work_for
-from linlab_grader.notebooks.reading import read_notebook
+from linlab_grader.notebooks.reading import Cell, read_notebook
 from linlab_grader.pages.work import Shown, graded_cells, handed_out, last_prompt
 from linlab_grader.records.standings import Item
 
@@ -46,10 +49,11 @@ class MarkingMaterial:
         """From source/, so that a rubric corrected since the release is the one that goes out."""
         folder = self._course.source(self._assignment)
         path = folder / f"{item.mark.notebook}.ipynb"
-        try:
-            cells = read_notebook(path.read_bytes()).cells
-        except Unreadable as cause:
-            raise CourseError(f"{path} {cause}.") from cause
+        around = IncludeHeaderFooter(config=self._course.config)
+        header, footer = (
+            self._course.root / n if n else None for n in (around.header, around.footer)
+        )
+        cells = [cell for each in (header, path, footer) if each for cell in _cells_of(each)]
         at = next((n for n, cell in enumerate(cells) if cell.grade_id == item.mark.cell), None)
         if at is None:
             raise CourseError(f"{path} has lost its cell {item.mark.cell}. Restore it.")
@@ -69,3 +73,10 @@ class MarkingMaterial:
         work = [cells[n] for n in work_for(master, plain, at, self._given)]
         figure = next((cells[n] for n in figure_before(master, plain, at)), None)
         return Answer(number, waiting.code, waiting.item, work, figure)
+
+
+def _cells_of(path: Path) -> list[Cell]:
+    try:
+        return read_notebook(path.read_bytes()).cells
+    except Unreadable as cause:
+        raise CourseError(f"{path} {cause}.") from cause

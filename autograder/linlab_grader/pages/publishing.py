@@ -5,10 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
+from nbgrader.converters import GenerateFeedback
+
 from linlab_grader.assignment.plan import Plan
 from linlab_grader.assignment.results import UNREADABLE
 from linlab_grader.base.files import write_atomically
 from linlab_grader.course.course import Course
+from linlab_grader.course.steps import Conversion
 from linlab_grader.pages.feedback import FeedbackPages
 from linlab_grader.pages.rendering import SIGNATURE
 from linlab_grader.records.gradebook import AssignmentRecords, batches, open_gradebook
@@ -34,6 +37,7 @@ def by_entry(standings: list[Standing]) -> dict[str, list[Standing]]:
 class FeedbackFolders:
     def __init__(self, course: Course, plan: Plan) -> None:
         self._course, self._plan = course, plan
+        self._step = Conversion(course, GenerateFeedback, plan.assignment)
         self._names = [f"{master.name}.html" for master in plan.masters]
 
     def folder(self, student: str) -> Path:
@@ -54,6 +58,11 @@ class FeedbackFolders:
     def publish(self, chosen: list[Standing], everyone: list[Standing]) -> None:
         """Write the pages of `chosen`. Each names those of `everyone` who will read it too."""
         pages, sharers = FeedbackPages(self._course, self._plan), by_entry(everyone)
+        graded = {
+            s.student: self._course.autograded(self._plan.assignment, s.student) for s in chosen
+        }
+        for student, folder in graded.items():
+            self._step.before(student, folder)
         with open_gradebook(self._course) as gradebook:
             records = AssignmentRecords(gradebook, self._plan.assignment)
             for some in batches(chosen):
@@ -63,6 +72,13 @@ class FeedbackFolders:
                     entry = standing.origin.feedback_name
                     readers = [sharer.student for sharer in sharers[entry]] if entry else []
                     self._write(standing.student, pages.page(standing, comments, readers))
+        try:
+            for student, folder in graded.items():
+                self._step.after(student, folder, self.folder(student))
+        except BaseException:
+            for student in graded:  # their pages may hold what the hook should have removed
+                self.clear(student)
+            raise
 
     def _write(self, student: str, page: bytes) -> None:
         """`fetch_feedback` asks for a page by the name of each notebook that was handed in."""

@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
@@ -50,12 +50,15 @@ class Store:
         except Damaged:
             return None
 
-    def save(self, student: str, result: Result, graded: Files) -> None:
+    def save(
+        self, student: str, result: Result, graded: Files, finish: Callable[[], None] = lambda: None
+    ) -> None:
         """The result goes last: until it is there, the next run grades the student again."""
         folder = self.course.autograded(self.assignment, student)
         if result.has_marks:
             with replacing(folder) as new:
                 write_files(new, graded)
+            finish()
         else:
             shutil.rmtree(folder, ignore_errors=True)  # an older attempt must not pass for this one
         write_json(self._result_path(student), result)

@@ -18,7 +18,7 @@ from linlab_grader.notebooks.finding import find_notebooks
 from linlab_grader.notebooks.master import Master
 from linlab_grader.notebooks.packed import unpacking_code
 from linlab_grader.notebooks.reading import MAX_SOURCE_CHARACTERS
-from linlab_grader.release.release import release, released_masters
+from linlab_grader.release.release import names_for_students, release, released_masters
 from linlab_kit.visible import ARCHIVE
 
 # The grader refuses a notebook with too much code, and the student needs room too.
@@ -39,7 +39,7 @@ def released_files(course: Course, assignment: str) -> tuple[Files, list[str]]:
     _require_blank(folder, masters, assignment)
     present = read_files(folder, [*course.directory.ignore, ".ipynb_checkpoints"], links=True)
     notebooks = [f"{master.name}.ipynb" for master in masters]
-    allowed = {*notebooks, *course.support_files(assignment)}
+    allowed = {*notebooks, *names_for_students(course, assignment)}
     files = {name: content for name, content in present.items() if name in allowed}
     require_agreement(sheets := record_all(exercises, VISIBLE_SEED), masters, assignment)
     if sheets:

@@ -1,30 +1,96 @@
 """source/ to release/: built aside, checked against what is out, and then swapped in."""
 
+import shutil
 from pathlib import Path
 
 from nbgrader import api
+from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import SaveCells
 
 from linlab_grader.assignment.building import Build, build
 from linlab_grader.assignment.optional import require_applied
 from linlab_grader.base.errors import CourseError, Unreadable
-from linlab_grader.base.files import replacing, write_files
+from linlab_grader.base.files import list_files, replacing, write_files
+from linlab_grader.base.stored import read_json, write_json
 from linlab_grader.course.course import Course
 from linlab_grader.course.lock import locked
+from linlab_grader.course.steps import Conversion
+from linlab_grader.course.withholding import why_filtered
 from linlab_grader.notebooks.master import Master
 from linlab_grader.notebooks.reading import Notebook, read_notebook
 from linlab_grader.records.gradebook import AssignmentRecords, open_gradebook
+from linlab_kit.visible import ARCHIVE
 
 
-def release(course: Course, assignment: str, record: bool = True) -> None:
-    """Without `record`, the gradebook is left as it is."""
-    built = build(course, assignment)
+def release(course: Course, assignment: str) -> list[str]:
+    """Gives a line for each file that students do not get, or may not."""
+    step = Conversion(course, GenerateAssignment, assignment)
+    source, folder = course.source(assignment), course.release(assignment)
     with locked(course):
+        step.before(".", source)
+        built = build(course, assignment)
         _refuse_changed_cells(course, assignment, built.masters)
-        with replacing(course.release(assignment)) as folder:
-            write_files(folder, built.files)
-            if record:
+        _require_notebooks_go_out(course, built)
+        if not (step.converter.create_assignment or step.converter.no_database):
+            _require_in_gradebook(course, assignment)
+        with replacing(folder) as new:
+            write_files(new, built.files)
+            if not step.converter.no_database:
                 _register(course, assignment, built)
+            _after_hook(course, assignment).unlink(missing_ok=True)
+        try:
+            step.after(".", source, folder)
+        except BaseException:
+            shutil.rmtree(folder, ignore_errors=True)  # it holds what the hook should have removed
+            raise
+        if step.converter.post_convert_hook:
+            write_json(_after_hook(course, assignment), list(list_files(folder, links=True)))
+    lines = [f"Left out {name}: {why}." for name, why in built.withheld.items()]
+    kit = built.files.get(ARCHIVE) if course.checks(assignment) else None
+    if kit and (why := why_filtered(course.directory, ARCHIVE, len(kit))):
+        lines.append(f"The lesson needs {ARCHIVE}, but nbgrader's exchange will drop it: {why}.")
+    return lines
+
+
+def names_for_students(course: Course, assignment: str) -> list[str]:
+    """The files in release/ that `release` or the course's hook put there, and that may go out."""
+    present = list_files(course.release(assignment), course.directory.ignore, links=True)
+    sizes = {name: path.stat().st_size for name, path in present.items()}
+    if Conversion(course, GenerateAssignment, assignment).converter.post_convert_hook:
+        if (
+            made := read_json(_after_hook(course, assignment), list[str], "Release again.")
+        ) is None:
+            raise CourseError(
+                f"GenerateAssignment.post_convert_hook may not have run on this release. "
+                f"Run `linlab release {assignment}`."
+            )
+    else:
+        made = list(course.support_files(assignment))
+    names = [n for n in made if n in sizes and not why_filtered(course.directory, n, sizes[n])]
+    most = course.config.CourseDirectory.get("max_dir_size")
+    if most and sum(sizes.values()) > 1000 * most:
+        raise CourseError(f"{assignment} is over CourseDirectory.max_dir_size, which is {most} kB.")
+    return names
+
+
+def _after_hook(course: Course, assignment: str) -> Path:
+    """It lists the release as the course's hook left it, and is missing until that has run."""
+    return course.state / "released" / f"{assignment}.json"
+
+
+def _require_notebooks_go_out(course: Course, built: Build) -> None:
+    for name in (f"{master.name}.ipynb" for master in built.masters):
+        if why := why_filtered(course.directory, name, len(built.files[name])):
+            raise CourseError(f"{name} would be graded, but no student would get it: {why}.")
+
+
+def _require_in_gradebook(course: Course, assignment: str) -> None:
+    with open_gradebook(course) as gradebook:
+        if assignment not in [each.name for each in gradebook.assignments]:
+            raise CourseError(
+                f"The gradebook has no {assignment}, and GenerateAssignment.create_assignment is "
+                f"off. Run `nbgrader db assignment add {assignment}`."
+            )
 
 
 def released_masters(course: Course, assignment: str) -> list[Master]:

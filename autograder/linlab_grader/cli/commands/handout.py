@@ -1,6 +1,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from linlab_grader.assignment.building import support_for_students
 from linlab_grader.base.errors import CourseError
 from linlab_grader.base.files import digest
 from linlab_grader.base.terminal import console, printable
@@ -32,7 +33,11 @@ def run(args: Namespace) -> int:
     with locked(course), output(course, f"handout {assignment}", out, has_old_stamp) as draft:
         files, left_out = released_files(course, assignment)
         draft.write_bytes(content := pack(assignment, files))
-    for name in left_out:
-        console.print(printable(f"Left out {name}: it is not a file of this release."))
+    _, withheld = support_for_students(course, assignment)
+    for name, why in (
+        dict.fromkeys(left_out, "it is not a file of this release") | withheld
+    ).items():
+        if name not in files:
+            console.print(printable(f"Left out {name}: {why}."))
     console.print(f"Wrote {out} ({len(content) / 1000:,.0f} kB)")
     return 0

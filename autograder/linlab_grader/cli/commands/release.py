@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from linlab_grader.base.terminal import console
+from linlab_grader.base.terminal import console, printable
 from linlab_grader.course.course import Course
 from linlab_grader.release.release import release
 
@@ -13,6 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     course = Course.at(Path.cwd())
     for assignment in course.assignments(args.assignment):
-        release(course, assignment)
+        for line in release(course, assignment):
+            console.print(printable(line))
         console.print(f"Released {course.release(assignment)}")
     return 0

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 
 import nbformat
 from nbformat import NotebookNode, v4
+from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, ClearSolutions
+from traitlets.config import Config
 
 from linlab_grader.base.files import Files
 from linlab_grader.learner.book.running import outputs_of
 from linlab_kit.visible import ARCHIVE
 
-_MARKER = re.compile(r"^.*\b(BEGIN|END) SOLUTION\b.*(\n|$)", re.MULTILINE)
-_PRIVATE = re.compile(r"^.*BEGIN (HIDDEN TESTS|MARK SCHEME)(?s:.*?)END \1.*$", re.MULTILINE)
 _HANDING_IN = re.compile(r"^## Handing in\b.*", re.MULTILINE | re.DOTALL)
 _KIT_CHECK = re.compile(r"(#.*\n)*check(_all)?\(\w*\)\s*")
 _ALT = {"mystnb": {"image": {"alt": "The figure that the code above draws"}}}
@@ -30,15 +30,31 @@ class Chapter:
     files: Files  # the kit, and support files
 
     @classmethod
-    def of(cls, name: str, released: bytes, source: bytes, files: Files) -> "Chapter":
+    def of(
+        cls, name: str, released: bytes, source: bytes, files: Files, config: Config
+    ) -> "Chapter":
         solved = nbformat.reads(source.decode(), 4).cells
         answers = {
-            _answer_id(cell): _PRIVATE.sub("", _MARKER.sub("", cell.source)).rstrip()
+            _answer_id(cell): _model_answer(cell.source, config)
             for cell in solved
             if _answer_id(cell)
         }
         cells = nbformat.reads(released.decode(), 4).cells
         return cls(name, [c for c in cells if not _KIT_CHECK.fullmatch(c.source)], answers, files)
+
+
+def _model_answer(source: str, config: Config) -> str:
+    """Without its hidden tests and mark scheme, and without the lines that mark the solution."""
+    tests, scheme = ClearHiddenTests(config=config), ClearMarkScheme(config=config)
+    solution = ClearSolutions(config=config)
+    for begin, end in (
+        (tests.begin_test_delimeter, tests.end_test_delimeter),
+        (scheme.begin_mark_scheme_delimeter, scheme.end_mark_scheme_delimeter),
+    ):
+        source = re.sub(rf"(?m)^.*{re.escape(begin)}(?s:.*?){re.escape(end)}.*$", "", source)
+    markers = solution.begin_solution_delimeter, solution.end_solution_delimeter
+    lines = (line for line in source.split("\n") if not any(m in line for m in markers))
+    return "\n".join(lines).rstrip()
 
 
 def _answer_id(cell: NotebookNode) -> str:

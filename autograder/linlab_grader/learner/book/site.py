@@ -81,8 +81,19 @@ def _digest_of_inputs(course: Course, solutions: bool) -> str:
     lessons = [digest(read_files(course.source(name), _IGNORED, links=True)) for name in names]
     optional = [course.settings.schedule(name).optional for name in names]
     tools = [code_digest(), *map(version, ("sphinx", "myst-nb", "furo"))]
-    settings = course.settings.title, solutions, optional
+    settings = course.settings.title, solutions, optional, _how_it_is_built(course)
     return digest(_front_matter(course), repr((names, lessons, tools, settings)))
+
+
+def _how_it_is_built(course: Course) -> str:
+    """nbgrader's settings, and the notebooks that they put above and below each lesson."""
+    around = [course.config.IncludeHeaderFooter.get(end) for end in ("header", "footer")]
+    paths = [
+        course.root / name
+        for name in ("nbgrader_config.py", "nbgrader_config.json", *around)
+        if name
+    ]
+    return digest({path.name: path.read_bytes() for path in paths if path.is_file()})
 
 
 def _chapters(course: Course, assignment: str) -> dict[str, Chapter]:
@@ -91,7 +102,11 @@ def _chapters(course: Course, assignment: str) -> dict[str, Chapter]:
     files = {name: content for name, content in released.items() if not name.endswith(".ipynb")}
     return {
         f"{assignment}/{name}": Chapter.of(
-            Path(name).stem, released[name], (course.source(assignment) / name).read_bytes(), files
+            Path(name).stem,
+            released[name],
+            (course.source(assignment) / name).read_bytes(),
+            files,
+            course.config,
         )
         for name in sorted(released.keys() - files.keys())
     }
