@@ -14,6 +14,7 @@ from linlab_kernel.requests import RunCell
 from linlab_kernel.shell import RunStatement, Shell, outputs
 from linlab_kit.marking.imports import NotOffered
 from linlab_kit.marking.inspection import reachable
+from linlab_kit.statements import unwrapped
 
 _DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom
 
@@ -30,7 +31,8 @@ class CellRunner:
             self.answers.restore()
         outputs.begin_cell(cell.output_room)
         self.shell.run_statements = partial(self._run_statements, cell)
-        result = self.shell.run_cell(cell.source, store_history=True)
+        source = unwrapped(cell.source) if self._in_lesson else cell.source
+        result = self.shell.run_cell(source, store_history=True)
         outputs.flush()
         outputs.muted = True
         self.channel.send("done", result.success)

@@ -49,22 +49,30 @@ class Statement:
     functions: set[str] = field(default_factory=set)  # the names that it binds with `def`
     checks: set[str] = field(default_factory=set)  # the names that it gives to `check`
     is_definition: bool = False  # it makes a function, a module or a constant, and does no more
+    node: ast.stmt | None = None  # none where the cell is not Python
 
 
 @lru_cache(maxsize=1024)
 def statements_of(source: str) -> list[Statement]:
-    """In the order in which IPython runs them. A cell under a `%%` magic is one statement."""
+    """In the order in which IPython runs the `unwrapped` cell."""
+    source = unwrapped(source)
     lines, magic = source.split("\n"), _CELL_MAGIC.match(source)
     try:
-        if not magic:
-            return [_statement([node], lines[node.lineno - 1]) for node in parse(source)]
-        body = source[magic.end() :].partition("\n")[2]
-        nodes = parse(body if magic[1] in _RUN_THEIR_TEXT else "open()")
-        return [_statement(nodes, f"%%{magic[1]}")]
+        if magic:  # such as `%%writefile`
+            return [_statement(parse("open()")[0], f"%%{magic[1]}")]
+        return [_statement(node, lines[node.lineno - 1]) for node in parse(source)]
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         words = set(re.findall(r"\w+", source))
         bound = set(re.findall(r"^[ \t]*(?:def +|class +)?(\w+) *[(:=]", source, re.MULTILINE))
         return [Statement(source.strip().partition("\n")[0], source, Effects(words, bound))]
+
+
+def unwrapped(source: str) -> str:
+    """Without a first line such as `%%time`, under which the whole cell would be one statement."""
+    magic = _CELL_MAGIC.match(source)
+    if magic and magic[1] in _RUN_THEIR_TEXT:
+        return source[magic.end() :].partition("\n")[2]
+    return source
 
 
 def parse(source: str) -> list[ast.stmt]:
@@ -86,17 +94,18 @@ def _as_python(magic: re.Match[str]) -> str:
     return before + ("exec()" if name in _BINDING_MAGICS else "open()")
 
 
-def _statement(nodes: list[ast.stmt], text: str) -> Statement:
-    scope = _Scope(nodes)
+def _statement(node: ast.stmt, text: str) -> Statement:
+    scope = _Scope([node])
     return Statement(
         text.strip(),
-        "".join(map(ast.dump, nodes)),
+        ast.dump(node),
         scope.now,
         scope.when_called,
         scope.type_hints,
         scope.functions,
         scope.checks,
-        all(map(_is_definition, nodes)),
+        _is_definition(node),
+        node,
     )
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from IPython.core.inputtransformer2 import TransformerManager
 
 from linlab_grader.engine.needs import Needs
-from linlab_kit.statements import statements_of
+from linlab_kit.statements import statements_of, unwrapped
 
 LINES = ["a = 1", "%time b = f(a)", "!ls", "c = !ls", "%timeit f()", "if a:\n    %pwd", "# note"]
 LINES += ["", "def f():\n    return 7 % 2", "a = 1; b = 2", "d = %time f()"]
@@ -18,7 +18,7 @@ LINES += ["", "def f():\n    return 7 % 2", "a = 1; b = 2", "d = %time f()"]
 def test_statements_are_counted_as_ipython_counts_them(magic, lines):
     cell = magic + "\n".join(lines)
     assert len(statements_of(cell)) == len(
-        ast.parse(TransformerManager().transform_cell(cell)).body
+        ast.parse(TransformerManager().transform_cell(unwrapped(cell))).body
     )
 
 
