@@ -7,7 +7,7 @@ dependencies:
   - array-api-compat>=1.11
   - filelock>=3.30
   - hypothesis>=6.100
-  - ipython>=8.18
+  - ipython>=9.0
   - ipywidgets>=8
   - jupyterlab>=4.2
   - matplotlib-base>=3.8.4
