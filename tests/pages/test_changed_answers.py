@@ -12,6 +12,7 @@ from linlab_grader.base.files import read_files
 from linlab_grader.course.course import Course
 from linlab_grader.grade.grading import plan_for
 from linlab_grader.markers.codes import answer_code
+from linlab_grader.notebooks.reading import MAX_CELLS
 from linlab_grader.records.standings import Standings
 from tools import LESSON, ROOT, edited, hand_in, notebook_of, ordinary_course, position, tracked
 
@@ -95,6 +96,15 @@ def test_a_change_that_the_marker_would_not_see_keeps_mark_and_sheet(change, sub
 def test_a_figure_that_could_not_be_drawn_was_not_seen(submit, mark):
     mark(submit(**files(slope="1 / 0")), 2)
     assert submit(**files()).score == 2
+    assert submit(**files(slope="1 / 0")).score is None
+
+
+def test_a_notebook_that_its_repairs_take_over_the_limit_is_graded(submit):
+    def fill(document):
+        del document["cells"][position(document, "end")]
+        document["cells"] += [v4.new_raw_cell("a")] * (MAX_CELLS - len(document["cells"]))
+
+    assert submit(notebook=edited(files()["notebook"], fill)) is not None
 
 
 def test_the_same_code_may_print_something_else(submit, mark):

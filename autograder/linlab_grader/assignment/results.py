@@ -38,7 +38,7 @@ class Seen:
     key: tuple[str, str]  # notebook and grade id
     text: str  # the student's cells, with their pictures
     outputs: str  # what those printed and drew
-    figure: str  # what the code before the question showed; empty if that failed
+    figure: str  # what the code before the question showed; empty if it did not run
     code: str  # all the code and files that the outputs came from
 
 

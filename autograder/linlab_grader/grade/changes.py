@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from linlab_grader.assignment.results import Mark, Result, Seen
-from linlab_grader.base.errors import Unreadable
 from linlab_grader.base.files import Files, digest, read_files
 from linlab_grader.notebooks.answers import DIGEST_LENGTH, digest_of, figure_before, work_for
 from linlab_grader.notebooks.master import Master
-from linlab_grader.notebooks.reading import Cell, parse_notebook
+from linlab_grader.notebooks.reading import Cell
 from linlab_grader.notebooks.writing import as_submitted
 from linlab_grader.records.gradebook import CellKey
 
 _ADDRESS = re.compile(r"0x[0-9a-f]+")  # of an object in memory, which differs in every run
+_FAILED = "failed"  # in place of a figure's digest
 
 
 def note_changes(
@@ -60,13 +60,14 @@ def _differs(old: Seen, new: Seen | None) -> bool:
     """The same code may print another time or draw other pixels, which is no change of answer."""
     if new is None or old.text != new.text:
         return True
-    same = old.outputs in ("", new.outputs) and old.figure in ("", new.figure)
-    return not same and old.code != new.code
+    # An answer that was marked with no figure to go by was marked on its own words.
+    same_figure = not new.figure or old.figure in ("", _FAILED, new.figure)
+    return not (same_figure and old.outputs in ("", new.outputs)) and old.code != new.code
 
 
 def _seen_in(folder: Path, masters: list[Master], marks: list[Mark]) -> list[Seen]:
     """Where no result has it, another grader ran the code, and outputs cannot be compared."""
-    with suppress(OSError, Unreadable, ValueError, KeyError):  # missing or damaged
+    with suppress(OSError, ValueError, KeyError):  # missing or damaged
         return [
             replace(s, outputs="", figure="") for s in _seen(masters, read_files(folder), marks)
         ]
@@ -76,35 +77,46 @@ def _seen_in(folder: Path, masters: list[Master], marks: list[Mark]) -> list[See
 def _seen(masters: list[Master], graded: Files, marks: list[Mark]) -> list[Seen]:
     given = {cell.source.strip() for master in masters for cell in master.layout}
     automatic = {mark.key for mark in marks if mark.score is not None or mark.pending}
-    notebooks = {
-        master.name: (parse_notebook(document).cells, document["cells"])
-        for master in masters
-        if f"{master.name}.ipynb" in graded
-        for document in [as_submitted(graded[f"{master.name}.ipynb"])]
-    }
-    sources = [c.source for cells, _ in notebooks.values() for c in cells if c.kind == "code"]
-    others = {name: content for name, content in graded.items() if not name.endswith(".ipynb")}
-    code = digest_of([*sources, digest(others)])
+    names = {f"{master.name}.ipynb" for master in masters}
+    notebooks = {name: as_submitted(graded[name])["cells"] for name in names & graded.keys()}
+    others = digest({name: content for name, content in graded.items() if name not in notebooks})
+    every = (_cell(raw) for name in sorted(notebooks) for raw in notebooks[name])
+    code = digest_of([others, *(cell.source for cell in every if cell.kind == "code")])
     found = []
     for master in masters:
-        cells, raw = notebooks.get(master.name, ([], []))
+        raw = notebooks.get(f"{master.name}.ipynb", [])
+        cells, outputs = list(map(_cell, raw)), [each.get("outputs", []) for each in raw]
         for at, cell in enumerate(cells):
             tracked, key = master.cells.get(cell.grade_id), (master.name, cell.grade_id)
             if not tracked or not (tracked.solution or tracked.points is not None):
                 continue
-            if tracked.is_test and key in automatic:
-                work = _answer_before(master, cells, at)
-            else:
-                work = work_for(master, cells, at, given)
-            own = [cells[n] for n in work if n != at or tracked.solution]
-            texts = [text for each in own for text in _texts(each, graded)]
-            outputs = [o for n in (*work, at) for o in raw[n].get("outputs", [])]
+            is_automatic = tracked.is_test and key in automatic
+            work = (
+                _answer_before(master, cells, at)
+                if is_automatic
+                else work_for(master, cells, at, given)
+            )
+            texts = [
+                t for n in work if n != at or tracked.solution for t in _texts(cells[n], graded)
+            ]
+            shown = _shown([output for n in (*work, at) for output in outputs[n]])
             before = figure_before(master, cells, at) if tracked.points else []
-            figure = [output for n in before for output in raw[n].get("outputs", [])]
-            # An answer that was marked with no figure to go by was marked on its own words.
-            drawn = "" if any("ename" in output for output in figure) else _shown(figure)
-            found.append(Seen(key, digest_of(texts), _shown(outputs), drawn, code))
+            figure = _figure([output for n in before for output in outputs[n]])
+            found.append(Seen(key, digest_of(texts), shown, figure, code))
     return found
+
+
+def _cell(raw: dict[str, Any]) -> Cell:
+    """With its missing cells put back, a graded notebook may be over the limits on submissions."""
+    grade_id = raw["metadata"].get("nbgrader", {}).get("grade_id", "")
+    source, attachments = "".join(raw["source"]), raw.get("attachments", {})
+    return Cell(raw["cell_type"], source, grade_id, attachments=attachments)
+
+
+def _figure(outputs: list[dict[str, Any]]) -> str:
+    if any("ename" in output for output in outputs):
+        return _FAILED
+    return _shown(outputs) if outputs else ""
 
 
 def _answer_before(master: Master, cells: list[Cell], at: int) -> list[int]:
