@@ -4,6 +4,7 @@ A setting that linlab cannot follow is refused by name. docs/nbgrader.md lists t
 """
 
 import contextlib
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -34,12 +35,17 @@ class Conversion:
 
     def __init__(self, course: Course, kind: type[BaseConverter], assignment: str) -> None:
         self._course, self._kind, self._assignment = course, kind, assignment
+        config = deepcopy(course.config)
+        # The converter would import its exporter, and ours imports most of linlab.
+        exporters = [
+            config[section].pop("exporter_class", None) for section in kind.section_names()
+        ]
         try:
-            self.converter = kind(coursedir=course.directory, config=course.config)
+            self.converter = kind(coursedir=course.directory, config=config)
             unmet = _UNMET[kind](self.converter)
         except Exception as error:
             raise CourseError(f"The settings of {kind.__name__} do not load: {error!r}") from error
-        if is_set(course, kind, "exporter_class") and not _is_ours(self.converter.exporter_class):
+        if any("linlab_grader." not in str(exporter) for exporter in exporters if exporter):
             unmet.append(f"{kind.__name__}.exporter_class")
         if unmet:
             raise CourseError(
@@ -51,7 +57,8 @@ class Conversion:
         self._call("pre_convert_hook", student, source)
 
     def after(self, student: str, source: Path, written: Path) -> None:
-        if is_set(self._course, self._kind, "permissions"):
+        sections = (self.converter.config[name] for name in self._kind.section_names())
+        if any("permissions" in section for section in sections):
             for path in list_files(written).values():
                 path.chmod(int(str(self.converter.permissions), 8))
         self._call("post_convert_hook", student, source)
@@ -66,15 +73,6 @@ class Conversion:
             except Exception as error:
                 setting = f"{self._kind.__name__}.{name}"
                 raise CourseError(f"{setting} failed on {source}: {error!r}") from error
-
-
-def is_set(course: Course, kind: Any, name: str) -> bool:
-    """Whether the course gives the class, or one that it inherits from, that setting."""
-    return any(name in course.config.get(section, {}) for section in kind.section_names())
-
-
-def _is_ours(exporter: type) -> bool:
-    return exporter.__module__.startswith("linlab_grader.")
 
 
 def _classes(steps: list[Any]) -> set[Any]:
