@@ -21,6 +21,7 @@ from .errors import ConvergenceWarning
 from .estimator import Regressor
 from .generalization import bias_variance, degree_costs, learning_curve, train_test_split
 from .kernels import gaussian_kernel, kernel_predict, kernel_ridge, polynomial_kernel
+from .large_data import RunningFit, chunked_normal_equations, conjugate_gradient, merge_triangles
 from .lasso import fit_lasso, lasso_max_lambda, lasso_path, lasso_step, lq_penalty, soft_threshold
 from .learning_rates import best_learning_rate, max_learning_rate, sgd
 from .model import absolute_error, add_bias_column, cost, predict, r_squared, rmse, squared_error
@@ -30,9 +31,11 @@ from .parts.losses import Absolute, Squared
 from .parts.optimizers import ActiveSet, Direct
 from .parts.penalties import L1, L2, Lq
 from .parts.proximal import Proximal
+from .reading import fit_huber, fit_weighted, leverage, one_hot
 from .ridge import fit_ridge, l2_penalty, ridge_cost, ridge_gradient, ridge_solution
 from .scaling import standardize, whiten
 from .selection import cv_costs, select_model
+from .uncertainty import bootstrap_weights, noise_variance, prediction_errors, standard_errors
 from .vectorization import cost_surface, predict_many, squared_distances
 
 __all__ = [
@@ -51,6 +54,7 @@ __all__ = [
     "Polynomial",
     "Proximal",
     "Regressor",
+    "RunningFit",
     "Sigmoid",
     "Squared",
     "Standardize",
@@ -59,16 +63,21 @@ __all__ = [
     "add_bias_column",
     "best_learning_rate",
     "bias_variance",
+    "bootstrap_weights",
+    "chunked_normal_equations",
+    "conjugate_gradient",
     "cost",
     "cost_gradient",
     "cost_surface",
     "cv_costs",
     "degree_costs",
+    "fit_huber",
     "fit_lasso",
     "fit_line",
     "fit_linear",
     "fit_predict",
     "fit_ridge",
+    "fit_weighted",
     "fourier_basis",
     "gaussian_basis",
     "gaussian_kernel",
@@ -85,14 +94,19 @@ __all__ = [
     "lasso_step",
     "learning_curve",
     "least_squares",
+    "leverage",
     "lq_penalty",
     "max_learning_rate",
+    "merge_triangles",
+    "noise_variance",
     "normal_equations",
     "numerical_gradient",
+    "one_hot",
     "polynomial_basis",
     "polynomial_kernel",
     "predict",
     "predict_many",
+    "prediction_errors",
     "r_squared",
     "ridge_cost",
     "ridge_cv_costs",
@@ -108,6 +122,7 @@ __all__ = [
     "soft_threshold",
     "squared_distances",
     "squared_error",
+    "standard_errors",
     "standardize",
     "train_test_split",
     "whiten",

@@ -170,5 +170,7 @@ def _check_values(name: str, array: Array, rule: Floats) -> None:
             raise ValueError(f"{name} contains NaN")
         return
     require_finite(name, array)
-    if rule.values == "non-negative" and xp.any(array < 0):
+    if rule.values != "finite" and xp.any(array < 0):
         raise ValueError(f"{name} must be zero or more, not {float(xp.min(array))}")
+    if rule.values == "weights" and not xp.any(array > 0):
+        raise ValueError(f"{name} is zero for every row")

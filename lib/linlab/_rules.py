@@ -16,7 +16,7 @@ class Floats:
     """An array of floats. An axis with the same name has the same length in every argument."""
 
     axes: tuple[str, ...] | None  # None for any shape
-    values: Literal["finite", "non-negative", "not NaN", "any"] = "finite"
+    values: Literal["finite", "non-negative", "weights", "not NaN", "any"] = "finite"
     may_be_empty: bool = True
     sets_dtype: bool = True  # False for settings, which follow the data's library and dtype
 
@@ -96,6 +96,13 @@ def row_lists(name: str, lists: Any, n_rows: int) -> list[np.ndarray]:
     return lists
 
 
+def some_rows(rows: Any, shown: int = 5) -> str:
+    """The first few row numbers or labels, for a message."""
+    listed = ", ".join(str(row) for row in rows[:shown])
+    more = f" and {len(rows) - shown:,} more" if len(rows) > shown else ""
+    return f"row {listed}" if len(rows) == 1 else f"rows {listed}{more}"
+
+
 def fold_lists(folds: Any, n_rows: int) -> list[np.ndarray]:
     folds = row_lists("folds", folds, n_rows)
     if not folds:
@@ -123,6 +130,12 @@ RULES: dict[str, Rule] = {
     "x_val": Floats(("N_val",)),
     "t_val": Floats(("N_val",), may_be_empty=False),
     "X_test": Floats(("N_test", "D")),
+    "X_new": Floats(("M", "D")),
+    "R1": Floats(("N_1", "D")),
+    "R2": Floats(("N_2", "D")),
+    "c": Floats(("D",)),
+    "times": Floats(("D",), sets_dtype=False),  # what the function of that name returns
+    "weights": Floats(("N",), "weights", sets_dtype=False),
     "A": Floats(("N_A", "D")),
     "B": Floats(("N_B", "D")),
     "K": Floats(("N", "N")),
@@ -144,6 +157,7 @@ RULES: dict[str, Rule] = {
     "lam": non_negative,
     "alpha": non_negative,
     "alphas": list_of(non_negative),
+    "delta": positive,
     "h": positive,
     "q": positive,
     "tol": positive,

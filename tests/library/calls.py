@@ -8,7 +8,10 @@ import linlab
 from library.problems import ordinary
 
 FUNCTIONS = [name for name in linlab.__all__ if name.islower()]
-DATA = {"X", "t", "x", "A", "B", "K", "predictions", "truth"}
+# These take text, an iterable or a function in place of a table, and have tests of their own.
+for name in ("one_hot", "chunked_normal_equations", "conjugate_gradient"):
+    FUNCTIONS.remove(name)
+DATA = {"X", "t", "x", "A", "B", "K", "predictions", "truth", "X_new", "R1", "R2", "weights"}
 DATA |= {f"{name}_{part}" for name in "Xxt" for part in ("train", "val", "test")}
 
 
@@ -28,6 +31,8 @@ def sample_arguments(name, X=None, t=None):
         **{"degree": 2, "degrees": [0, 2], "harmonics": 2, "sizes": [2, N], "test_fraction": 0.3},
         **{"n": N, "k": 3, "folds": [rows[::2].copy(), rows[1::2].copy()], "f": linlab.l2_penalty},
         **{"rng": np.random.default_rng(0), "models": [linlab.Regressor(penalty=linlab.L2(0.1))]},
+        **{"X_new": X[:4], "R1": np.triu(X[:D]), "R2": np.triu(X[-D:]), "delta": 0.8},
+        **{"weights": 1.0 + rows % 3, "samples": [rows // 2 * 2, rows // 7]},
     }
     parameters = inspect.signature(getattr(linlab, name)).parameters
     if "K" in parameters:  # only then, since it is N x N

@@ -38,3 +38,12 @@ def digits(estimate, truth):
     """−log10 of the worst relative error of any entry, capped at 15."""
     error = np.max(np.abs(estimate - truth) / np.abs(truth))
     return float(-np.log10(max(error, 1e-15)))
+
+
+def exact_errors(X, t, bias=True):
+    """The classical standard errors, with that of b first."""
+    A, t = to_fractions(np.column_stack([np.ones(len(t)), X]) if bias else X), to_fractions(t)
+    G, (N, D) = A.T @ A, A.shape
+    residual = A @ solve(G, A.T @ t) - t
+    diagonal = [solve(G, unit)[j] for j, unit in enumerate(np.eye(D, dtype=object))]
+    return np.sqrt(np.array(diagonal, dtype=float) * float(residual @ residual / (N - D)))

@@ -33,13 +33,16 @@ class Design:
     changes the bias, and it stops huge offsets from swamping the sums.
     """
 
-    def __init__(self, X: Array, t: Array, bias: bool, resolution: float | None = None) -> None:
+    def __init__(
+        self, X: Array, t: Array, bias: bool, resolution: float | None = None, weights: Array = None
+    ) -> None:
         self.resolution = resolution or epsilon(X)  # how finely the data was recorded
         self.t, self.bias = in_float64(t), bias
         self.xp = namespace(self.t)
         # X keeps its dtype, and is widened a block at a time: a copy could triple the memory.
         self.X = X if namespace(X) is self.xp else to_numpy(X)
         self.N, self.D = X.shape
+        self.roots = None if weights is None else _roots(in_float64(weights))
         self.first = int(bias)  # the position of w in θ
         self.width = self.first + self.D + 1
         self.block_rows = rows_at_once(self.width, like=self.t)
@@ -48,6 +51,12 @@ class Design:
         self.shift = self._rough_means() if bias else zeros(self.width, like=self.t)
 
     def _rough_means(self) -> Array:
+        if self.roots is not None:
+            table = self._unshifted(slice(0, self.N))
+            origin = table[int(self.xp.argmax(self.roots)), :]
+            shift = origin + self.roots**2 @ (table - origin) / self.N
+            shift[0] = 0.0
+            return shift
         sample = self._unshifted(slice(0, self.N, 1 + self.N // 64))
         # Measured from the first row, so that a constant column becomes exactly zero.
         origin = sample[0, :]
@@ -74,6 +83,8 @@ class Design:
         table = self._unshifted(rows)
         if self.bias:
             table -= self.shift
+        if self.roots is not None:
+            table *= self.roots[rows][:, None]
         return table
 
     def blocks(self) -> Iterator[Array]:
@@ -94,6 +105,7 @@ class Design:
     @cached_property
     def triangle(self) -> Array:
         """The R of [A t] = QR: the Gram matrix's square root, without squaring anything."""
+        require_finite("X", self.X)
         triangles = [qr_triangle(block) for block in self.blocks()]
         return qr_triangle(self.xp.concat(triangles)) if triangles[1:] else triangles[0]
 
@@ -109,6 +121,12 @@ class Design:
         if not self.bias:
             return theta, 0.0
         return theta[1:, ...], theta[0, ...] + self.shift[-1] - self.shift[:-1] @ theta
+
+
+def _roots(weights: Array) -> Array:
+    xp = namespace(weights)
+    weights = weights / xp.max(weights)
+    return xp.sqrt(weights / xp.mean(weights))
 
 
 def with_target(thetas: Array, weight: float = -1.0, axis: int = 0) -> Array:

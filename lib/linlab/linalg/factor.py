@@ -28,11 +28,11 @@ class Factor:
 def factorize(design: Design, ridge: float, max_error: float) -> Factor:
     """The Gram matrix is ten times cheaper than QR, but it squares the condition number."""
     if design.D > design.N:
-        return _factor_wide(design, ridge) if ridge > 0 else _factor_by_qr(design, ridge)
+        return _factor_wide(design, ridge) if ridge > 0 else factor_triangle(design, ridge)
     try:
         return factor_gram(design, design.gram, ridge, max_error)
     except IllConditioned:
-        return _factor_by_qr(design, ridge)
+        return factor_triangle(design, ridge)
 
 
 def factor_gram(design: Design, gram: Array, ridge: Scalar, max_error: float) -> Factor:
@@ -51,7 +51,7 @@ def factor_gram(design: Design, gram: Array, ridge: Scalar, max_error: float) ->
     return Factor(W, (W @ gram[..., :-1, -1:])[..., 0], norms, error)
 
 
-def _factor_by_qr(design: Design, ridge: float) -> Factor:
+def factor_triangle(design: Design, ridge: float) -> Factor:
     xp, first = design.xp, design.first
     R = design.triangle
     if ridge > 0:  # the penalty is one more row for each weight, with target zero
@@ -82,7 +82,7 @@ def _factor_wide(design: Design, ridge: float) -> Factor:
     basis = _with_bias(take_rows(Q, xp.argsort(order)), first)
     narrow = Design(R.T, table[:, -1], design.bias)
     narrow.shift = xp.zeros_like(narrow.shift)
-    factor = _factor_by_qr(narrow, ridge)
+    factor = factor_triangle(narrow, ridge)
     return Factor(factor.W @ basis.T, factor.z, norms, factor.error)
 
 

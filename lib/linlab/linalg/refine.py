@@ -32,6 +32,8 @@ MAX_ROUNDS = 30
 def refine(design: Design, factor: Factor, ridge: float) -> tuple[Array, Scalar]:
     """(w, b), each entry to 12 digits or more."""
     theta = factor.z @ factor.W
+    if factor.norms[-1] == 0 or factor.W.shape[0] == 0:  # there is nothing to fit
+        return design.weights_and_bias(theta)
     margin = _margin(design, factor, theta, SMALL_WEIGHT if design.is_large else 0.0)
     if _float64_rounding(design, factor, theta) > margin:
         return _refine_extended(*_with_exact_shift(design, factor), ridge)

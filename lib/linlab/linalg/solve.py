@@ -19,21 +19,24 @@ RIDGE_ERROR = 1e-12
 """A ridge solution this good as a whole is not worth another pass over X, unless that is small."""
 
 
-def solve_least_squares(X: Array, t: Array, ridge: float, bias: bool) -> tuple[Array, Scalar]:
+def solve_least_squares(
+    X: Array, t: Array, ridge: float, bias: bool, weights: Array = None
+) -> tuple[Array, Scalar]:
     """The (w, b) that minimises ‖Xw + b − t‖² + ridge·‖w‖²; the shortest such w."""
     N, D = X.shape
     with np.errstate(all="ignore"):  # each fast method finds its own overflows and gives way
-        w, b = (_solve_wide if D + bias > N else _solve_primal)(X, t, ridge, bias)
+        if D + bias > N and weights is None:
+            w, b = _solve_wide(X, t, ridge, bias)
+        else:
+            w, b = _solve_primal(Design(X, t, bias, weights=weights), ridge)
     return floats(w, like=X), scalar(b, like=X)
 
 
-def _solve_primal(X: Array, t: Array, ridge: float, bias: bool) -> tuple[Array, Scalar]:
-    design = Design(X, t, bias)
+def _solve_primal(design: Design, ridge: float) -> tuple[Array, Scalar]:
     if design.width == 1:
-        return zeros(0, like=X), 0.0
+        return zeros(0, like=design.t), 0.0
     factor = factorize(design, ridge, GRAM_ERROR)
-    nothing_to_fit = factor.norms[-1] == 0 or factor.W.shape[0] == 0
-    if nothing_to_fit or (ridge > 0 and not design.is_small and factor.error <= RIDGE_ERROR):
+    if ridge > 0 and not design.is_small and factor.error <= RIDGE_ERROR:
         return design.weights_and_bias(factor.z @ factor.W)
     return refine(design, factor, ridge)
 
@@ -46,7 +49,7 @@ def _solve_wide(X: Array, t: Array, ridge: float, bias: bool) -> tuple[Array, Sc
         w = _solve_dual(X_c, t_c, ridge, is_centered=True)
         return w, t_mean - x_mean @ w
     require_finite("X", X)
-    return _solve_primal(X, t, ridge, bias)
+    return _solve_primal(Design(X, t, bias), ridge)
 
 
 def _solve_dual(X: Array, t: Array, ridge: float, is_centered: bool) -> Array:

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from .._arrays import Array, Scalar, namespace
 from ..lasso import soft_threshold
-from ..linalg.columns import column_means
+from ..linalg.columns import column_means, median
 from ..model import absolute_error, squared_error
 from .base import Part
 
@@ -48,13 +48,9 @@ class Absolute(Part):
 
     def center_and_scale(self, t: Array) -> tuple[Scalar, float]:
         """The best constant, and its typical miss."""
-        center = _median(t)
+        center = median(t)
         misses = abs(t - center)
-        return center, float(_median(misses)) or float(namespace(t).mean(misses))
+        return center, float(median(misses)) or float(namespace(t).mean(misses))
 
 
 Loss = Squared | Absolute
-
-
-def _median(values: Array) -> Scalar:
-    return namespace(values).sort(values)[values.shape[0] // 2]
