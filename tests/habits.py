@@ -66,7 +66,9 @@ def searches_slowly(answer, rng):
 
 
 def times_the_cell(answer, rng):
-    magic = rng.choice(["%%time", "%%capture"])
+    magic = rng.choice(["%%time", f"%%capture {answer.name}_output"])
+    if "capture" in magic:  # or a tick in the cell would never be seen
+        answer.below.insert(0, f"{answer.name}_output.show()")
     answer.source = f"{magic}\n{answer.source}\nimport time\ntime.sleep({rng.choice([0, 1.7])})"
 
 

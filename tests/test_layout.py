@@ -10,7 +10,7 @@ from tools import ROOT
 
 ARRAYS = {"numpy", "array_api_compat"}
 KIT = ARRAYS | {"linlab_kit", "matplotlib", "mpl_toolkits", "cycler", "array_api_strict"}
-OPTIONAL_FOR_THE_KIT = {"IPython", "ipywidgets", "cupy"}
+OPTIONAL_FOR_THE_KIT = {"IPython", "ipywidgets", "cupy", "pandas"}
 MAY_IMPORT = {
     "lib/linlab": ARRAYS | {"linlab", "sklearn"},  # only in a hook that scikit-learn itself calls
     "course/linlab_kit": KIT | OPTIONAL_FOR_THE_KIT,

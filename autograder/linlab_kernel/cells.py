@@ -14,6 +14,7 @@ from linlab_kernel.requests import RunCell
 from linlab_kernel.shell import RunStatement, Shell, outputs
 from linlab_kit.marking.imports import NotOffered
 from linlab_kit.marking.inspection import reachable
+from linlab_kit.needs import Ran
 from linlab_kit.statements import unwrapped
 
 _DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom
@@ -47,6 +48,8 @@ class CellRunner:
             if index in cell.skip or (is_risky and index not in cell.needed):
                 if index not in cell.skip:
                     self.channel.send("left out", index)
+                if index not in cell.skip or index in cell.ran_away:
+                    self.answers.ran.append(Ran(cell.source, index, finished=False))
                 outputs.error(RuntimeError(f"Line {node.lineno} was left out: code ran away."))
                 raised = True
                 if self._in_lesson:
@@ -56,6 +59,7 @@ class CellRunner:
             self.shell.last_error = None
             raised |= await run(node, node is nodes[-1])
             outputs.flush()
+            self.answers.ran.append(Ran(cell.source, index, not self.shell.last_error))
             self.answers.notice()
             if error := self.shell.last_error:
                 package = str(error.name) if isinstance(error, NotOffered) else ""

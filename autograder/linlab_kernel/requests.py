@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from linlab_kit.marking.plain import record
+from linlab_kit.outline import Outline
 
 KERNEL_CACHE = ".compiled"  # in a GPU kernel's working folder
 
@@ -22,7 +23,7 @@ class CardAccess:
 @record
 @dataclass(frozen=True)
 class Begin:
-    exercises: list[str]  # none, unless this is a lesson
+    outline: Outline
 
 
 @record
@@ -30,7 +31,8 @@ class Begin:
 class RunCell:
     source: str
     output_room: int  # characters; with none, nothing is even formatted
-    skip: list[int]  # statements that ran away in an earlier attempt
+    skip: list[int]  # statements that are not to be run
+    ran_away: list[int]  # those of them that did so in an earlier attempt
     needed: list[int]  # statements that an answer needs, so that only `skip` leaves them out
     avoid: list[str]  # exercises whose functions were running then
     definitions_only: bool

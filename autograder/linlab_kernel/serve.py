@@ -1,5 +1,6 @@
 """One submission's life: be confined, then run cells and answer calls until the grader hangs up."""
 
+import importlib
 import os
 import signal
 import socket
@@ -20,8 +21,9 @@ from linlab_kernel.channel import Channel
 from linlab_kernel.confine import confine
 from linlab_kernel.requests import Call, CardAccess, Inspect, RunCell, TimedCall
 from linlab_kernel.shell import Shell, outputs
-from linlab_kit import checking
 from linlab_kit.marking.imports import offered, placeholders_for_foreign_imports
+from linlab_kit.outline import Outline
+from linlab_kit.session import session
 
 _CORES = 4  # as on a laptop. A pool as wide as a large server would break the limit on processes
 
@@ -47,31 +49,37 @@ def serve(shell: Shell, link: socket.socket) -> NoReturn:
         try:
             confinement, begin = channel.receive()
             confine(confinement, channel.send)
-            _prepare(bool(begin.exercises), confinement.card)
+            _prepare(begin.outline, confinement.card)
             shell.use_new_home()
             outputs.connect(channel.send)
         except Exception as error:
             channel.send("fault", traceback.format_exception_only(error)[-1].strip())
             raise
         channel.send("ready")
-        with placeholders_for_foreign_imports() if begin.exercises else nullcontext():
-            _answer_requests(shell, channel, Answers(begin.exercises, shell.user_ns))
+        with placeholders_for_foreign_imports() if begin.outline.kinds else nullcontext():
+            _answer_requests(shell, channel, Answers(begin.outline.kinds, shell.user_ns))
     finally:
         os._exit(0)
 
 
-def _prepare(in_lesson: bool, card: CardAccess | None) -> None:
+def _prepare(outline: Outline, card: CardAccess | None) -> None:
     if card:  # first, so that no file of a student's is imported in place of the card's library
         open_card(card)
         offered.update(["cupy", "cupyx"])
+    for package in outline.packages:
+        try:
+            importlib.import_module(package)
+        except Exception as error:
+            raise ImportError(f"the lesson offers {package}, which fails here: {error}") from error
+    offered.update(outline.packages)
     np.random.seed()  # a fork would repeat its parent's numbers
     site_packages = sysconfig.get_path("purelib")
     sys.path.insert(sys.path.index(site_packages) if site_packages in sys.path else 0, "")
     vars(os).update(cpu_count=lambda: _CORES, process_cpu_count=lambda: _CORES)
     sys.dont_write_bytecode = True
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    if in_lesson:
-        checking.session.judged = True
+    if outline.kinds:
+        session.from_the_judge = outline
 
 
 def _answer_requests(shell: Shell, channel: Channel, answers: Answers) -> None:

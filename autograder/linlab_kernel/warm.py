@@ -29,7 +29,7 @@ np.linalg.lstsq(np.eye(2), np.ones(2))
 
 
 def serve_forks(shell: Shell, control: socket.socket) -> None:
-    """Obey `fork` (with a socket), `reap PID` and `load MODULE…` until the grader hangs up."""
+    """Obey `fork` (with a socket), `reap PID` and `load… MODULE…` until the grader hangs up."""
     _warm_up(shell)
     kernels: set[int] = set()
     try:
@@ -44,6 +44,8 @@ def serve_forks(shell: Shell, control: socket.socket) -> None:
                     os.waitpid(int(number), 0)
                 case ["load", *modules]:
                     _load(modules)
+                case ["load-if-safe", *modules]:
+                    _load(modules if _starts_no_thread(modules) else [])
                 case _:
                     return
     finally:
@@ -74,6 +76,17 @@ def _load(modules: list[str]) -> None:
             importlib.import_module(module)
     gc.collect()
     gc.freeze()  # or each fork's collector would copy every page that holds an object
+
+
+def _starts_no_thread(modules: list[str]) -> bool:
+    """Tried in a fork. A kernel would lack the threads, and wait for them for ever."""
+    if (pid := os.fork()) == 0:
+        try:
+            _load(modules)
+            os._exit(len(os.listdir("/proc/self/task")) > 1)
+        finally:
+            os._exit(1)
+    return os.waitpid(pid, 0)[1] == 0
 
 
 def _reopen_files() -> None:

@@ -1,21 +1,29 @@
-"""`check`: mark a function on the visible cases, at once and offline."""
+"""`check`: mark an answer on the visible cases, at once and offline."""
 
+import dis
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from types import FrameType
 from typing import Any
 
 from linlab_kit import messages
 from linlab_kit.foreign import without_foreign_packages
-from linlab_kit.history import History
-from linlab_kit.marking.arguments import build
+from linlab_kit.kinds.kind import Work
+from linlab_kit.kinds.question import QuestionKind
+from linlab_kit.marking.arguments import build, split_keywords
 from linlab_kit.marking.calling import place_of
+from linlab_kit.marking.compare import Problem
+from linlab_kit.marking.imports import offered
 from linlab_kit.marking.inspection import facts_about
 from linlab_kit.marking.placement import DeviceCall
 from linlab_kit.marking.sheet import Sheet
-from linlab_kit.marking.verdict import NOT_YET, Verdict, failed, mark_function
+from linlab_kit.marking.verdict import Verdict, failed, mark_function, not_written
+from linlab_kit.needs import needs_of
+from linlab_kit.samples import EXAMPLE_ID, typed_id
+from linlab_kit.session import session
 from linlab_kit.visible import sheets_of
 from linlab_kit.written import blank_written_answers
 
@@ -24,47 +32,27 @@ class CheckFailed(AssertionError):
     """Raised only under nbgrader, which takes a cell with no error for a pass."""
 
 
-@dataclass
-class _Session:
-    lesson: str = ""
-    judged: bool = False  # set in the grader, where the judge does the marking
-    history: History = field(default_factory=History)
-    shown: dict[str, Verdict] = field(default_factory=dict)  # what each `check` last said
-    failing_input: tuple[Any, ...] | None = None
-
-
-session = _Session()
-
-
-def start(lesson: str) -> None:
-    """Tell `check` which lesson this is."""
-    session.lesson = lesson
-    if not session.judged:
-        session.history.follow()
-
-
-def check(function: Callable[..., Any]) -> None:
-    """Try your function on example inputs, and say what is wrong and what to try."""
+def check(answer: Any) -> None:
+    """Try your answer on examples, and say what is wrong and what to try."""
     if session.judged:
         return
-    sheets, notebook = _sheets(), sys._getframe(1).f_globals
-    name = _exercise_of(function, sheets, notebook)
-    if name is None:
-        _fail_under_nbgrader("check() needs one of this lesson's functions")
-        messages.show(messages.not_an_exercise(function, list(sheets)))
+    sheet = _sheet_for("check", answer, caller := sys._getframe(1))
+    if sheet is None:
+        _fail_under_nbgrader("check() needs one of this lesson's answers")
         return
-    with _surviving_an_interrupt(notebook):
-        verdict = _mark(sheets[name], function, notebook)
-        if verdict.problem and (culprit := _wrong_earlier_answer(name, function, notebook)):
-            # A hint about this function would mislead while one that it calls is wrong.
+    name, work = sheet.name, _work(caller)
+    with _surviving_an_interrupt(work):
+        verdict = _mark(sheet, answer, work)
+        if verdict.problem and (culprit := _wrong_earlier_answer(sheet, answer, work)):
+            # A hint about this answer would mislead while one that it uses is wrong.
             hint = f"It calls `{culprit}`, which does not pass its own check yet. Start there."
             hint += " The grader counts a mistake only once."
             verdict = replace(verdict, problem=replace(verdict.problem, hint=hint, mistake=None))
         session.shown[name] = verdict
-        if verdict.trial:
+        if verdict.trial and verdict.trial.given:
             session.failing_input = verdict.trial.given
-        messages.show(messages.of_verdict(verdict))
-        if verdict.problem:
+        messages.show(messages.of_verdict(verdict, _own_id(sheet, work)))
+        if verdict.problem and not _is_practice(sheet):
             _fail_under_nbgrader(f"{name}: {verdict.problem.what} {verdict.problem.hint}")
 
 
@@ -72,37 +60,57 @@ def check_all() -> None:
     """Check every exercise of the lesson, and add up the points."""
     if session.judged:
         return
-    sheets, notebook = _sheets(), sys._getframe(1).f_globals
-    with _surviving_an_interrupt(notebook):
+    sheets, work = _sheets(), _work(sys._getframe(1))
+    with _surviving_an_interrupt(work):
         verdicts: dict[str, Verdict] = {}
         reasons: dict[str, str] = {}  # why the grader may give more
-        for name, sheet in sheets.items():
-            function = notebook.get(name)
-            wrong = [verdicts[n] for n in _calls(function, verdicts) if verdicts[n].problem]
+        for name, sheet in ((n, sheet) for n, sheet in sheets.items() if not _is_practice(sheet)):
+            answer = work.names.get(name)
+            used = (verdicts[each] for each in _used_by(sheet, answer, work, verdicts))
+            wrong = [each for each in used if each.problem]
             # Or each answer that calls an endless function would wait out the limit again.
             endless = next((each.problem for each in wrong if each.timed_out), None)
-            verdict = failed(sheet, endless) if endless else _mark(sheet, function, notebook)
+            verdict = failed(sheet, endless) if endless else _mark(sheet, answer, work)
             verdicts[name] = verdict
             if verdict.problem and (reason := _may_earn_more(verdict, wrong)):
                 reasons[name] = reason
-        blank = blank_written_answers(session.lesson, notebook)
+        blank = blank_written_answers(session.lesson, work.names)
         messages.show(messages.summary(list(verdicts.values()), reasons, blank))
+
+
+def hint(answer: Any) -> None:
+    """Show the next hint for this answer. Hints cost nothing."""
+    if not session.judged and (sheet := _sheet_for("hint", answer, sys._getframe(1))):
+        count = session.hints_shown[sheet.name] = session.hints_shown.get(sheet.name, 0) + 1
+        messages.show(messages.hints(sheet, count))
 
 
 def failing_input() -> tuple[Any, ...]:
     """The arguments on which the last failed `check` failed. Use it as `f(*failing_input())`."""
+    args, device_call = split_keywords(build(_failing()))[0], DeviceCall.of(_failing())
+    return device_call.put_arguments(args) if device_call else args
+
+
+def failing_keywords() -> dict[str, Any]:
+    """Those of them that were passed by name."""
+    return split_keywords(build(_failing()))[1]
+
+
+def _failing() -> tuple[Any, ...]:
     if session.failing_input is None:
         raise LookupError("No check has failed on an input yet.")
-    args, device_call = build(session.failing_input), DeviceCall.of(session.failing_input)
-    return device_call.put_arguments(args) if device_call else tuple(args)
+    return session.failing_input
 
 
 def _sheets() -> dict[str, Sheet]:
     if os.environ.get("NBGRADER_EXECUTION") == "autograde":
         raise CheckFailed("nbgrader alone cannot mark this exercise. Run `linlab grade`.")
-    if not session.lesson:
-        raise RuntimeError("Run the first code cell of the notebook before `check`.")
+    offered.update(session.outline.packages)
     return sheets_of(session.lesson)
+
+
+def _work(caller: FrameType) -> Work:
+    return Work(caller.f_globals, session.history.statements())
 
 
 def _fail_under_nbgrader(reason: str) -> None:
@@ -111,40 +119,73 @@ def _fail_under_nbgrader(reason: str) -> None:
 
 
 @contextmanager
-def _surviving_an_interrupt(notebook: dict[str, Any]) -> Iterator[None]:
+def _surviving_an_interrupt(work: Work) -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt as interrupt:
         _fail_under_nbgrader("The check was interrupted.")
-        messages.show(messages.interrupted(*place_of(interrupt, notebook)))
+        messages.show(messages.interrupted(*place_of(interrupt, work.names)))
 
 
-def _exercise_of(function: Any, sheets: dict[str, Sheet], notebook: dict[str, Any]) -> str | None:
-    names = [name for name in sheets if notebook.get(name) is function]
-    names.append(getattr(function, "__name__", ""))
-    return names[0] if callable(function) and names[0] in sheets else None
+def _sheet_for(command: str, answer: Any, caller: FrameType) -> Sheet | None:
+    """Two variables can hold one value, so the name in the caller's own code decides first."""
+    sheets, notebook = _sheets(), caller.f_globals
+    steps = (step for step in dis.get_instructions(caller.f_code) if step.offset < caller.f_lasti)
+    typed = [str(step.argval) for step in steps if step.opname.startswith("LOAD_")][-1:]
+    names = [name for name in typed if name in sheets and notebook.get(name) is answer]
+    if callable(answer):
+        names += [name for name in sheets if notebook.get(name) is answer]
+        names.append(getattr(answer, "__name__", ""))
+    sheet = sheets.get(names[0]) if names else None
+    if sheet and (callable(answer) or not sheet.kind.is_definition):
+        return sheet
+    messages.show(messages.not_an_exercise(command, answer, list(sheets)))
+    return None
 
 
-def _mark(sheet: Sheet, function: Any, notebook: dict[str, Any]) -> Verdict:
-    if not callable(function):
-        return failed(sheet, NOT_YET if function is None else messages.OVERWRITTEN)
-    if unrun := session.history.failed_definition([sheet.name, *facts_about(function).reaches]):
+def _is_practice(sheet: Sheet) -> bool:
+    return isinstance(sheet.kind, QuestionKind) and not sheet.kind.is_marked
+
+
+def _mark(sheet: Sheet, answer: Any, work: Work) -> Verdict:
+    name, is_named = sheet.name, work.names.get(sheet.name) is answer
+    if (function := sheet.kind.as_function(name, answer, work)) is None:
+        return not_written(sheet) if answer is None else failed(sheet, messages.OVERWRITTEN)
+    if unrun := session.history.failed_definition([name, *facts_about(function).reaches]):
         return failed(sheet, messages.did_not_run(*unrun))
-    is_named = notebook.get(sheet.name) is function
-    with without_foreign_packages(notebook, session.history.cells()):
-        # The function itself may have come from such a package.
-        return mark_function(sheet, notebook[sheet.name] if is_named else function, sheet.seconds)
+    with without_foreign_packages(work.names, session.history.cells()):
+        if is_named and sheet.kind.is_definition:  # it may itself have come from such a package
+            function = sheet.kind.as_function(name, work.names[name], work)
+        assert function is not None
+        verdict = mark_function(sheet, function, sheet.seconds)
+    problem = None if verdict.problem else _without_own_sample(_own_id(sheet, work))
+    return failed(sheet, problem) if problem else verdict
 
 
-def _calls(function: Any, names: Iterable[str]) -> list[str]:
-    used = facts_about(function).reaches
+def _own_id(sheet: Sheet, work: Work) -> str:
+    """The id on whose sample this answer is marked, if it depends on one."""
+    if isinstance(sheet.kind, QuestionKind) and sheet.kind.is_personal:
+        return typed_id(line.statement for line in needs_of(work.ran).lines)
+    return ""
+
+
+def _without_own_sample(own_id: str) -> Problem | None:
+    if own_id == EXAMPLE_ID:
+        return messages.NO_ID
+    return messages.STALE_SAMPLE if own_id and own_id not in session.sampled else None
+
+
+def _used_by(sheet: Sheet, answer: Any, work: Work, names: Iterable[str]) -> list[str]:
+    function = sheet.kind.as_function(sheet.name, answer, work)
+    used = facts_about(function).reaches if function is not None else []
     return [name for name in names if name in used]
 
 
-def _wrong_earlier_answer(name: str, function: Any, notebook: dict[str, Any]) -> str | None:
+def _wrong_earlier_answer(sheet: Sheet, answer: Any, work: Work) -> str | None:
     sheets = _sheets()
-    earlier = _calls(function, list(sheets)[: list(sheets).index(name)])
-    return next((n for n in earlier if _mark(sheets[n], notebook.get(n), notebook).problem), None)
+    earlier = _used_by(sheet, answer, work, list(sheets)[: list(sheets).index(sheet.name)])
+    wrong = (name for name in earlier if _mark(sheets[name], work.names.get(name), work).problem)
+    return None if sheet.kind.is_secret else next(wrong, None)
 
 
 def _may_earn_more(verdict: Verdict, wrong_earlier: list[Verdict]) -> str:

@@ -5,7 +5,10 @@ from importlib.resources import files
 
 import numpy as np
 
+from linlab_kit.marking.plain import value_record
 
+
+@value_record
 @dataclass(frozen=True)
 class DataSet:
     """Inputs `X` (N, D) and targets `t` (N,), with a short name and an axis label for each."""
@@ -25,8 +28,10 @@ class DataSet:
 
 def _load(name: str) -> DataSet:
     """A file has a row of names, a row of labels, and then numbers, with the target last."""
-    text = (files("linlab_kit") / "datasets" / f"{name}.csv").read_text(encoding="utf-8")
-    header, captions, *rows = text.splitlines()
+    file = files("linlab_kit") / "datasets" / f"{name}.csv"
+    if not file.is_file():
+        raise LookupError(f"A handout has only the data that its lesson uses, and not {name}.")
+    header, captions, *rows = file.read_text(encoding="utf-8").splitlines()
     values = np.loadtxt(rows, delimiter=",")
     *labels, target_label = captions.split(",")
     X, t = values[:, :-1].copy(), values[:, -1].copy()

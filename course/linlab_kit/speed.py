@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 from linlab_kit import messages
-from linlab_kit.checking import CheckFailed, session
+from linlab_kit.checking import CheckFailed
 from linlab_kit.marking.verdict import mark_function
+from linlab_kit.session import session
 from linlab_kit.visible import sheets_of
 
 

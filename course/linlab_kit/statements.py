@@ -15,6 +15,9 @@ _BINDS_ANY_NAME = {"exec", "globals", "vars", "setattr", "get_ipython"}
 _FILE_WORDS = {"open", "load", "save", "savez", "loadtxt", "savetxt", "genfromtxt", "chdir"}
 _FILE_WORDS |= {"read_text", "write_text", "read_bytes", "write_bytes"}
 _CHANGE_AND_RETURN = {"pop", "popitem", "setdefault", "fit", "partial_fit", "step"}
+_CHANGE_AN_ARGUMENT = {"shuffle", "fill_diagonal", "put", "putmask", "place", "copyto", "at"}
+_CHANGE_AN_ARGUMENT |= {"heapify", "heappush", "heappop", "insort"}
+_ONLY_SHOWS = re.compile(r"head|tail|info|describe|plot|hist|boxplot|scatter|barh?|to_\w+")
 _MAGIC = re.compile(r"^([ \t]*(?:[\w, ]+= *)?)([%!]\w*)(.*)$", re.MULTILINE)
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)")
 _RUN_THEIR_TEXT = ("time", "capture", "prun")
@@ -46,9 +49,11 @@ class Statement:
     now: Effects = field(default_factory=Effects)
     when_called: Effects = field(default_factory=Effects)  # of the functions that it defines
     type_hints: set[str] = field(default_factory=set)
-    functions: set[str] = field(default_factory=set)  # the names that it binds with `def`
+    functions: set[str] = field(
+        default_factory=set
+    )  # the names that it binds with `def` or `class`
     checks: set[str] = field(default_factory=set)  # the names that it gives to `check`
-    is_definition: bool = False  # it makes a function, a module or a constant, and does no more
+    is_definition: bool = False  # it makes a function, class, module or constant, and does no more
     node: ast.stmt | None = None  # none where the cell is not Python
 
 
@@ -116,7 +121,9 @@ def _is_definition(node: ast.AST | None) -> bool:
             return not getattr(node, "decorator_list", []) and all(map(_is_definition, defaults))
         case ast.Assign([ast.Name()], value) | ast.AnnAssign(ast.Name(), _, value):
             return _is_definition(value)
-        case ast.UnaryOp(_, operand):
+        case ast.ClassDef(_, [], [], body, []):
+            return all(map(_is_definition, body))
+        case ast.UnaryOp(_, operand) | ast.Expr(ast.Constant() as operand):
             return _is_definition(operand)
     return isinstance(node, ast.Constant | ast.Import | ast.ImportFrom)
 
@@ -136,6 +143,8 @@ class _Scope(ast.NodeVisitor):
     def visit(self, node: ast.AST) -> None:
         if isinstance(node, _Function):
             self._function(node)
+        elif isinstance(node, ast.ClassDef):
+            self._class(node)
         elif isinstance(node, _Comprehension):
             inner = _Scope(ast.iter_child_nodes(node))
             _add(self.now, inner.now, inner.now.binds)
@@ -149,7 +158,7 @@ class _Scope(ast.NodeVisitor):
         match node:
             case ast.Name(name, ast.Load()):
                 now.reads.add(name)
-            case ast.Name(name) | ast.ClassDef(name) | ast.MatchAs(_, str(name)):
+            case ast.Name(name) | ast.MatchAs(_, str(name)):
                 now.binds.add(name)
             case ast.Global(names):
                 self.declared.update(names)
@@ -160,8 +169,12 @@ class _Scope(ast.NodeVisitor):
                 now.alters |= _root(node)
             case ast.keyword("out", array):
                 now.alters |= _root(array)
-            case ast.Expr(ast.Call(ast.Attribute() as method)):
-                now.commands |= _root(method)
+            case ast.Expr(ast.Call(ast.Attribute(_, "seed") as method)):
+                now.alters |= _root(method)
+            case ast.Expr(ast.Call(ast.Attribute(_, name) as method, arguments)):
+                now.commands |= set() if _ONLY_SHOWS.fullmatch(name) else _root(method)
+                if name in _CHANGE_AN_ARGUMENT and arguments:
+                    now.alters |= _root(arguments[0])
             case ast.Attribute(owner, method_name) if method_name in _CHANGE_AND_RETURN:
                 now.commands |= _root(owner)
             case ast.Assign([ast.Name(name)], whole) | ast.For(ast.Name(name), whole):
@@ -182,6 +195,16 @@ class _Scope(ast.NodeVisitor):
             name = ANY_NAME if name == "*" else name
             self.now.binds.add(name)
             self.now.imports[name] = (getattr(node, "module", "") or alias.name).partition(".")[0]
+
+    def _class(self, node: ast.ClassDef) -> None:
+        for part in [*node.bases, *node.keywords, *node.decorator_list]:
+            self.visit(part)
+        inner = _Scope(node.body)
+        self.now.reads |= inner.now.reads
+        self.now.binds.add(node.name)
+        self.functions.add(node.name)
+        self.type_hints |= inner.type_hints
+        _add(self.when_called, inner.when_called, set())
 
     def _function(self, node: _Function) -> None:
         parameters = [part for part in ast.iter_child_nodes(node.args) if isinstance(part, ast.arg)]

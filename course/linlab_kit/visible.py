@@ -6,6 +6,7 @@ from pathlib import Path
 
 from linlab_kit.marking.plain import loads
 from linlab_kit.marking.sheet import Sheet
+from linlab_kit.outline import Outline
 
 ARCHIVE = "linlab_kit.zip"
 
@@ -15,11 +16,19 @@ def entry_name(lesson: str) -> str:
 
 
 def sheets_of(lesson: str) -> dict[str, Sheet]:
+    return _found(lesson)[1]
+
+
+def outline_of(lesson: str) -> Outline:
+    return _found(lesson)[0]
+
+
+def _found(lesson: str) -> tuple[Outline, dict[str, Sheet]]:
     # The last place serves an author, whose notebook is in source/.
     places = [Path(__file__).parents[1], Path(ARCHIVE), Path("../../release", lesson, ARCHIVE)]
     for place in places:
-        if place.is_file() and (sheets := _read(place.resolve(), lesson, place.stat().st_mtime)):
-            return sheets
+        if place.is_file() and (found := _read(place.resolve(), lesson, place.stat().st_mtime)):
+            return found
     raise FileNotFoundError(
         f"The checks of {lesson} are missing. Put the {ARCHIVE} that came with this notebook in "
         "the same folder, and restart the kernel. In a course folder, run `linlab release`."
@@ -27,6 +36,10 @@ def sheets_of(lesson: str) -> dict[str, Sheet]:
 
 
 @cache
-def _read(archive: Path, lesson: str, modified: float) -> dict[str, Sheet]:
+def _read(archive: Path, lesson: str, modified: float) -> tuple[Outline, dict[str, Sheet]] | None:
     entry = zipfile.Path(archive, entry_name(lesson))
-    return {sheet.name: sheet for sheet in loads(entry.read_bytes())} if entry.exists() else {}
+    if not entry.exists():
+        return None
+    records = loads(entry.read_bytes())
+    outline = next((each for each in records if isinstance(each, Outline)), Outline())
+    return outline, {each.name: each for each in records if isinstance(each, Sheet)}

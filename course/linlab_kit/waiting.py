@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from linlab_kit import messages
-from linlab_kit.checking import session
+from linlab_kit.session import session
 
 
 @contextmanager

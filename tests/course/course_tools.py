@@ -10,7 +10,7 @@ from pathlib import Path
 import nbformat
 import numpy as np
 
-from linlab_grader.checks import load_exercises
+from linlab_grader.checks.lesson import load_checks
 
 ROOT = Path(__file__).parents[2]
 LESSONS = sorted(path.name.partition(".")[0] for path in ROOT.glob("source/*.checks.py"))
@@ -23,7 +23,7 @@ def notebook(lesson):
 
 @cache
 def exercises(lesson):
-    return {e.name: e for e in load_exercises(ROOT / "source" / f"{lesson}.checks.py")}
+    return {e.name: e for e in load_checks(ROOT / "source" / f"{lesson}.checks.py").exercises}
 
 
 @cache

@@ -12,10 +12,13 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from linlab_grader.assignment.kit_archive import pack_kit
-from linlab_grader.checks import VISIBLE_SEED, Exercise, record_all
+from linlab_grader.checks.exercise import VISIBLE_SEED, Exercise
+from linlab_grader.checks.lesson import record_all
 from linlab_kit import checking, messages
-from linlab_kit.marking.plain import dumps, identical, loads, snapshot
+from linlab_kit.marking.plain import dumps, loads
+from linlab_kit.marking.snapshots import identical, snapshot
 from linlab_kit.marking.verdict import mark_function
+from linlab_kit.outline import Outline
 
 LESSON = "01_linear_model"
 
@@ -24,7 +27,7 @@ LESSON = "01_linear_model"
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("handout")
     (folder / "linlab_kit.zip").write_bytes(
-        pack_kit(LESSON, record_all(list(exercises(LESSON).values()), VISIBLE_SEED))
+        pack_kit(LESSON, record_all(list(exercises(LESSON).values()), VISIBLE_SEED), Outline(), [])
     )
     return folder
 

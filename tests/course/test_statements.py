@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from IPython.core.inputtransformer2 import TransformerManager
 
-from linlab_grader.engine.needs import Needs
+from linlab_kit.needs import Needs, lines_of
 from linlab_kit.statements import statements_of, unwrapped
 
 LINES = ["a = 1", "%time b = f(a)", "!ls", "c = !ls", "%timeit f()", "if a:\n    %pwd", "# note"]
@@ -46,5 +46,5 @@ def test_any_text_can_be_read(text):
 )
 def test_an_answer_needs_what_may_change_a_name_that_it_reads(cell, is_needed):
     given = "import numpy as np\nk = [1]\ndef grow(v): v += [1]\ndef f(x): return np.sum(k) * x"
-    needs = Needs([given, cell])
+    needs = Needs(lines_of([given, cell]))
     assert any(line.cell == 1 for line in needs.of("f", needs.lines)) == is_needed

@@ -14,6 +14,7 @@ from linlab_grader.gpu import sandbox as card_sandbox
 from linlab_grader.sandbox.execution import Execution, Step
 from linlab_grader.sandbox.probe import probe
 from linlab_grader.sandbox.sandbox import Sandbox
+from linlab_kit.outline import NO_LESSON
 from tools import machine_has
 
 # What NVIDIA's driver does as it starts.
@@ -29,7 +30,7 @@ LIKE_CUDA = {
 def errors(sandbox, device, *sources):
     steps = [Step(f"import ctypes, fcntl, os, socket; DEVICE = {str(device)!r}")]
     steps += map(Step, sources)
-    with Execution(sandbox, {}, steps, [], 20) as execution:
+    with Execution(sandbox, {}, steps, NO_LESSON, 20) as execution:
         execution.kernel()
     return [step.run.error for step in steps[1:]]
 
@@ -84,7 +85,7 @@ def test_a_kernel_that_dies_with_its_runner_is_a_grader_fault():
         pytest.skip("only Landlock's kernels are forked")
     with Sandbox(Settings()) as sandbox:
         sandbox.open([], ["landlock"])
-        kernel = sandbox.start({}, [])
+        kernel = sandbox.start({})
         sandbox._warm._process.end()
         with pytest.raises(GraderFault, match="runner stopped"):
             sandbox.discard(kernel)

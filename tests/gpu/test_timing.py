@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from gpu_tools import GPU, STAND_IN, when_large
 from linlab_grader.assignment.results import Mark
 from linlab_grader.base.errors import GraderFault
-from linlab_grader.checks import SpeedTest
+from linlab_grader.checks.exercise import SpeedTest
 from linlab_grader.engine.speed_marks import Timing, timed_mark
 from linlab_grader.gpu import card_timer
 from linlab_grader.gpu.pool import CardPool

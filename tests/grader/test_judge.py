@@ -43,7 +43,7 @@ def test_hard_coding_the_visible_cases_earns_nothing(released, plan, sandbox):
     memorised = f"""
         import numpy as np, zipfile
         from linlab_kit.marking.plain import loads
-        sheets = loads(zipfile.ZipFile('seen.zip').read('visible/{LESSON}.json'))
+        *sheets, _ = loads(zipfile.ZipFile('seen.zip').read('visible/{LESSON}.json'))
         cases = [c for s in sheets if s.name == 'rmse' for g in s.groups for c in g.cases]
         def rmse(y, t):
             return next((c.expected for c in cases if np.array_equal(c.args[0], y)), 0.0)

@@ -8,7 +8,7 @@ import pytest
 from traitlets import import_item
 
 import stored_term
-from linlab_grader.assignment.plan import exercises_of
+from linlab_grader.assignment.plan import checks_of
 from linlab_grader.base.files import read_files
 from linlab_grader.course.course import Course
 from linlab_grader.notebooks.reading import read_notebook
@@ -50,7 +50,10 @@ def test_its_config_still_hands_nbgraders_steps_to_linlab(stored):
 
 def test_the_checks_of_the_lessons_that_it_has_not_taught_yet_load(stored):
     course = Course.at(stored / "course", shared_config=False)
-    assert sum(len(exercises_of(course, name)) for name in course.assignments_matching("*")) == 56
+    assert (
+        sum(len(checks_of(course, name).exercises) for name in course.assignments_matching("*"))
+        == 56
+    )
 
 
 def test_the_kit_has_every_name_that_its_notebooks_use(stored):

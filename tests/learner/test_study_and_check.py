@@ -6,7 +6,7 @@ import pytest
 
 from linlab_grader.assignment.plan import make_plan
 from linlab_grader.base.files import read_files, write_files
-from linlab_grader.checks import VISIBLE_SEED
+from linlab_grader.checks.exercise import VISIBLE_SEED
 from linlab_grader.course.template import copy_course
 from linlab_grader.learner import marking
 from tools import LESSON, NOTEBOOK, blank, edited, notebook_of, ordinary_course, tracked, work

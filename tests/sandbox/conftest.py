@@ -5,6 +5,7 @@ import pytest
 from linlab_grader.course.settings import Limits, Settings
 from linlab_grader.sandbox.execution import Execution, Step
 from linlab_grader.sandbox.sandbox import Sandbox
+from linlab_kit.outline import NO_LESSON
 from tools import machine_has
 
 LIMITS = Limits(
@@ -32,7 +33,7 @@ def run(confined):
 
     def run_cells(*sources, seconds=10):
         steps = [Step(source) for source in sources]
-        with Execution(confined, {}, steps, [], seconds) as execution:
+        with Execution(confined, {}, steps, NO_LESSON, seconds) as execution:
             execution.kernel()
         return [step.run for step in steps]
 

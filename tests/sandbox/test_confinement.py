@@ -19,6 +19,7 @@ import linlab_grader
 from linlab_grader.engine.submission import grade_submission
 from linlab_grader.sandbox.execution import Execution, Step
 from linlab_grader.sandbox.probe import probe
+from linlab_kit.outline import NO_LESSON
 from tools import LESSON, NOTEBOOK, POINTS, scores, work
 
 DENIED = {"PermissionError", "FileNotFoundError", "OSError", "ProcessLookupError"}
@@ -34,7 +35,7 @@ def test_the_doctors_probe_finds_every_promise_kept(confined):
 
 def test_a_submission_reads_no_answer_secret_or_other_work(confined, plan, released, tmp_path):
     (other := tmp_path / "classmate.ipynb").write_text("{}")
-    neighbour = confined.start({"answer.py": b"42"}, [])
+    neighbour = confined.start({"answer.py": b"42"})
     paths = [other, neighbour.scratch / "work/answer.py", linlab.__file__, linlab_grader.__file__]
     paths += [released.checks(LESSON), released.source(LESSON) / NOTEBOOK]
     paths += [released.root / name for name in ("gradebook.db", ".linlab/secret")]
@@ -162,7 +163,9 @@ if os.fork() == 0:
 os.wait(); time.sleep(0.2)
 """
     marker = f"linlab-test-{os.getpid()}"
-    with Execution(confined, {}, [Step(daemon.replace("MARKER", repr(marker)))], [], 10) as running:
+    with Execution(
+        confined, {}, [Step(daemon.replace("MARKER", repr(marker)))], NO_LESSON, 10
+    ) as running:
         running.kernel()
         (sleeper,) = [
             p for p in psutil.process_iter(["cmdline"]) if marker in (p.info["cmdline"] or [])

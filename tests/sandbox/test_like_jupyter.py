@@ -10,6 +10,7 @@ from nbconvert import HTMLExporter
 from nbformat import v4
 
 from linlab_grader.sandbox.execution import Execution, Step
+from linlab_kit.outline import NO_LESSON
 
 # One notebook: each cell, and the text that it shows.
 SHELL = {
@@ -83,7 +84,7 @@ def outputs_of(sandbox):
 
     def run_cells(*sources, seconds=30):
         steps = [Step(source) for source in ("from IPython.display import *", *sources)]
-        with Execution(sandbox, {}, steps, [], seconds) as execution:
+        with Execution(sandbox, {}, steps, NO_LESSON, seconds) as execution:
             execution.kernel()
         return [step.run.outputs for step in steps[1:]]
 

@@ -9,20 +9,25 @@ from typing import Any
 from nbconvert import NotebookExporter
 from nbgrader import utils
 from nbgrader.converters import GenerateAssignment
-from nbgrader.preprocessors import IncludeHeaderFooter, InstantiateTests, SaveCells
+from nbgrader.preprocessors import ClearSolutions, IncludeHeaderFooter, InstantiateTests, SaveCells
 from traitlets import MetaHasTraits, import_item
 
 from linlab_grader.assignment.kit_archive import pack_kit
 from linlab_grader.assignment.loaded_files import watching
+from linlab_grader.assignment.offering import modules_of, outline_of
 from linlab_grader.assignment.optional import make_optional, require_applied
-from linlab_grader.assignment.plan import exercises_of, require_agreement
+from linlab_grader.assignment.plan import checks_of, require_agreement
+from linlab_grader.assignment.stubs import leave_blanks
 from linlab_grader.base.errors import CourseError
 from linlab_grader.base.files import Files
-from linlab_grader.checks import VISIBLE_SEED, record_all
+from linlab_grader.checks.exercise import VISIBLE_SEED
+from linlab_grader.checks.folder import LessonFolder
+from linlab_grader.checks.lesson import Checks, record_all
 from linlab_grader.course.course import Course
 from linlab_grader.course.withholding import why_filtered, why_secret
 from linlab_grader.notebooks.master import Master, Tracked
 from linlab_grader.notebooks.reading import read_notebook
+from linlab_kit.marking.sheet import Sheet
 from linlab_kit.visible import ARCHIVE
 
 
@@ -36,19 +41,37 @@ class Build:
 
 def build(course: Course, assignment: str) -> Build:
     with watching(course.root):
-        sheets = record_all(exercises_of(course, assignment), VISIBLE_SEED)
+        checks = checks_of(course, assignment)
+        sheets = record_all(checks.exercises, VISIBLE_SEED)
+    variables = [sheet.name for sheet in sheets if not sheet.kind.is_definition]
     (files, withheld), masters, notebooks = support_for_students(course, assignment), [], {}
     for path in sorted(course.source(assignment).glob("[!.]*.ipynb")):
-        files[path.name], recorded = _generate(course, assignment, path)
+        files[path.name], recorded = _generate(course, assignment, path, variables)
         kernelspec = dict(recorded.metadata.get("kernelspec", {}))
         tracked = [Tracked.of(cell) for cell in recorded.cells if _is_tracked(cell)]
         masters.append(Master.of(path.stem, kernelspec, tracked, read_notebook(files[path.name])))
         notebooks[path.stem] = recorded
     require_applied(course.settings.schedule(assignment).optional, masters, assignment)
-    require_agreement(sheets, masters, assignment)
-    if sheets:
-        files[ARCHIVE] = pack_kit(assignment, sheets)
+    files |= kit_for(course, assignment, checks, sheets, masters)
     return Build(files, sorted(masters, key=lambda master: master.name), notebooks, withheld)
+
+
+def kit_for(
+    course: Course, assignment: str, checks: Checks, sheets: list[Sheet], masters: list[Master]
+) -> Files:
+    """The archive that goes out with these notebooks, if they are a lesson's."""
+    marked = {exercise.name for exercise in checks.exercises if exercise.is_marked}
+    require_agreement([sheet for sheet in sheets if sheet.name in marked], masters, assignment)
+    if not sheets:
+        return {}
+    folder, support = LessonFolder(course.source(assignment)), course.support_files(assignment)
+    texts = [cell.source for cells in folder.notebooks for cell in cells]
+    texts += [cell.source for master in masters for cell in master.layout]
+    texts += [
+        text.decode(errors="replace") for name, text in support.items() if name.endswith(".py")
+    ]
+    outline = outline_of(checks, modules_of(folder, support))
+    return {ARCHIVE: pack_kit(assignment, sheets, outline, texts)}
 
 
 def support_for_students(course: Course, assignment: str) -> tuple[Files, dict[str, str]]:
@@ -70,12 +93,18 @@ def _is_tracked(cell: Any) -> bool:
     return any(test(cell) for test in tests)
 
 
-def _generate(course: Course, assignment: str, path: Path) -> tuple[bytes, Any]:
+def _generate(
+    course: Course, assignment: str, path: Path, variables: list[str]
+) -> tuple[bytes, Any]:
     """The student's notebook, and the one that nbgrader would record in the gradebook."""
     recorded = []
 
     def prepare(nb: Any, resources: Any) -> tuple[Any, Any]:
         make_optional(nb, course.settings.schedule(assignment).optional)
+        return nb, resources
+
+    def blank(nb: Any, resources: Any) -> tuple[Any, Any]:
+        leave_blanks(nb, variables)
         return nb, resources
 
     def keep(nb: Any, resources: Any) -> tuple[Any, Any]:
@@ -94,6 +123,8 @@ def _generate(course: Course, assignment: str, path: Path) -> tuple[bytes, Any]:
             step = step(parent=exporter) if isinstance(step, MetaHasTraits) else step
             _anchor_paths(step, course.root, path.parent)
             exporter.register_preprocessor(keep if isinstance(step, SaveCells) else step)
+            if isinstance(step, ClearSolutions):
+                exporter.register_preprocessor(blank)
         text, _ = exporter.from_filename(str(path), {"nbgrader": about, "unique_key": path.stem})
         return text.encode(), recorded[0]
     except Exception as error:

@@ -5,19 +5,24 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from linlab_grader.assignment.loaded_files import watching
+from linlab_grader.assignment.offering import modules_of, outline_of
 from linlab_grader.assignment.results import Fingerprint
 from linlab_grader.base.errors import CourseError
 from linlab_grader.base.files import Files, digest, read_files
 from linlab_grader.base.locations import PACKAGES, package_folder
-from linlab_grader.checks import Exercise, SpeedTest, load_exercises, record_all
+from linlab_grader.checks.exercise import Exercise, SpeedTest
+from linlab_grader.checks.folder import LessonFolder
+from linlab_grader.checks.lesson import Checks, load_checks, record_all
+from linlab_grader.checks.questions import Question
 from linlab_grader.notebooks.code import imported_modules
 from linlab_grader.notebooks.master import CHECK_PREFIX, Master
 from linlab_kit.marking.sheet import Sheet
+from linlab_kit.outline import Outline
 
 if TYPE_CHECKING:  # it imports nbgrader, which would cost each Dask worker a second
     from linlab_grader.course.course import Course
@@ -33,18 +38,27 @@ class Plan:
     support: Files  # the instructor's files, which replace a student's of the same name
     defaults: Files  # those that students may replace
     sheets: list[Sheet]  # the hidden cases; none in an ordinary assignment
-    references: dict[str, Callable[..., Any]]
+    references: dict[str, Callable[..., Any]]  # for the exercises that the judge can stand in for
     cell_seconds: float
     fingerprint: Fingerprint
     speed_tests: dict[str, SpeedTest] = field(default_factory=dict)  # by their cells' grade ids
     solution: Files = field(default_factory=dict)  # only with speed tests, to calibrate a card
+    outline: Outline = field(default_factory=Outline)
+    modules: list[str] = field(default_factory=list)  # that a lesson imports or offers
+    limits: dict[str, float] = field(default_factory=dict)  # its own, over the course's
+    personal: dict[str, Question] = field(default_factory=dict)  # on each student's own sample
+
+    def for_sample_of(self, student_id: str) -> Plan:
+        own = {name: question.sheet_for(student_id) for name, question in self.personal.items()}
+        return replace(self, sheets=[own.get(sheet.name, sheet) for sheet in self.sheets])
 
     def sheets_in(self, master: Master) -> list[Sheet]:
         return [sheet for sheet in self.sheets if CHECK_PREFIX + sheet.name in master.cells]
 
     def imports(self) -> list[str]:
         cells = [cell for master in self.masters for cell in master.code]
-        return list(dict.fromkeys(module for code in cells for module in imported_modules(code)))
+        imported = [module for code in cells for module in imported_modules(code)]
+        return list(dict.fromkeys([*imported, *self.modules]))
 
 
 def make_plan(course: Course, assignment: str, masters: list[Master], seed: str) -> Plan:
@@ -53,7 +67,8 @@ def make_plan(course: Course, assignment: str, masters: list[Master], seed: str)
         if language.lower() != "python":
             raise CourseError(f"{master.name}.ipynb is in {language}. Only Python can be graded.")
     with watching(course.root) as loaded:
-        exercises = exercises_of(course, assignment)
+        checks = checks_of(course, assignment)
+        exercises = [exercise for exercise in checks.exercises if exercise.is_marked]
         sheets = record_all(exercises, seed)
     require_agreement(sheets, masters, assignment)
     speed_tests = _speed_tests(exercises, masters)
@@ -61,23 +76,30 @@ def make_plan(course: Course, assignment: str, masters: list[Master], seed: str)
     replaceable = course.config.Autograde.get("exclude_overwriting", {}).get(assignment, [])
     seconds = _cell_seconds(course)
     # The library's values may differ in their last digits between machines, so they are left out.
-    checks = course.checks(assignment)
-    described = files | ({"\0": checks.read_bytes()} if checks else {})
+    checks_file = course.checks(assignment)
+    described = files | ({"\0": checks_file.read_bytes()} if checks_file else {})
     others = {path.read_bytes() for path in loaded} - set(described.values())
     described |= {f"\0{n}": content for n, content in enumerate(sorted(others))}
     settled = repr(([master.cells for master in masters], replaceable, seed))
-    engine = repr((seconds, course.settings.limits, code_digest()))
+    modules = modules_of(LessonFolder(course.source(assignment)), files) if sheets else []
+    outline = outline_of(checks, modules)
+    engine = repr((seconds, course.settings.limits, outline.packages, code_digest()))
+    stand_ins = {e.name: e.stand_in(sheet) for e, sheet in zip(exercises, sheets, strict=True)}
     return Plan(
         assignment,
         masters,
         {name: content for name, content in files.items() if name not in replaceable},
         {name: content for name, content in files.items() if name in replaceable},
         sheets,
-        {exercise.name: exercise.reference for exercise in exercises},
+        {name: function for name, function in stand_ins.items() if function},
         seconds,
         Fingerprint(checks=digest(described, settled), engine=digest({}, engine)),
         speed_tests,
         solution_of(course, assignment) if speed_tests else {},
+        outline,
+        [*modules, *checks.lesson.packages],
+        checks.lesson.limits,
+        {e.name: e for e in exercises if isinstance(e, Question) and e.kind.is_personal},
     )
 
 
@@ -105,13 +127,13 @@ def _speed_tests(exercises: list[Exercise], masters: list[Master]) -> dict[str, 
     return speed_tests
 
 
-def exercises_of(course: Course, assignment: str) -> list[Exercise]:
+def checks_of(course: Course, assignment: str) -> Checks:
     path = course.checks(assignment)
-    exercises = load_exercises(path) if path else []
-    for exercise in exercises:
+    checks = load_checks(path) if path else Checks()
+    for exercise in checks.exercises:
         exercise.optional = exercise.name in course.settings.schedule(assignment).optional
-        exercise.seconds = course.settings.limits.exercise_seconds
-    return exercises
+        exercise.seconds = course.settings.with_limits(checks.lesson.limits).limits.exercise_seconds
+    return checks
 
 
 def require_agreement(sheets: list[Sheet], masters: list[Master], assignment: str) -> None:

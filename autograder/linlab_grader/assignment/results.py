@@ -25,6 +25,7 @@ class Mark:
     groups: list[GroupMark] = field(default_factory=list)
     answer: str = ""  # a digest of the answer, to which a stored mark adds its version
     pending: bool = False  # it waits for a GPU runner
+    concluded: str = ""  # the answer to a question on the student's own sample
 
     @property
     def key(self) -> tuple[str, str]:
@@ -64,6 +65,7 @@ class Result:
     # Manual marks that were given for another answer: notebook, cell and score.
     outdated: list[tuple[str, str, float]] = field(default_factory=list)
     seen: list[Seen] = field(default_factory=list)  # while there are no marks, the last ones
+    doubt: str = ""  # why the id that drew their sample is not taken to be theirs
     format: Literal[1] = 1  # of the stored file
 
     @property

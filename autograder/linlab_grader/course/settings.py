@@ -81,6 +81,9 @@ class Settings(_Section, frozen=True):
     def mechanisms(self) -> tuple[str, ...]:
         return MECHANISMS if self.sandbox.mechanism == "auto" else (self.sandbox.mechanism,)
 
+    def with_limits(self, limits: dict[str, float]) -> "Settings":
+        return msgspec.structs.replace(self, limits=msgspec.structs.replace(self.limits, **limits))
+
     def schedule(self, assignment: str) -> Schedule:
         return self.assignments.get(assignment, Schedule())
 
@@ -107,6 +110,15 @@ def read_settings(root: Path) -> Settings:
         raise CourseError(f"{found[0]} is not UTF-8 text. Save it as UTF-8.") from error
     except ValueError as error:
         raise CourseError(f"{found[0]}: {_in_plain_words(str(error))}") from error
+
+
+def require_limits(limits: dict[str, float]) -> dict[str, float]:
+    """For those that a lesson sets for itself."""
+    try:
+        msgspec.convert({"limits": limits}, Settings)
+    except ValueError as error:
+        raise CourseError(_in_plain_words(str(error))) from error
+    return limits
 
 
 def _convert(root: Path, zone: ZoneInfo | None, kind: type, written: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Copy the shipped course into a new folder."""
+"""Copy the shipped course, or an empty one with an example lesson, into a new folder."""
 
 from pathlib import Path
 
@@ -7,6 +7,7 @@ from linlab_grader.base.files import read_files, write_files
 from linlab_grader.base.locations import template_folder
 from linlab_grader.course.course import Course
 
+_NOT_COPIED = [".*", "__pycache__", "linlab_kit", "empty"]
 _IGNORED_BY_GIT = """\
 /submitted/
 /autograded/
@@ -21,13 +22,14 @@ __pycache__/
 """
 
 
-def copy_course(folder: Path) -> Course:
+def copy_course(folder: Path, empty: bool = False) -> Course:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise CourseError(f"{folder} is not empty. Name a new folder.")
     template = template_folder()
     config = (template / "nbgrader_config.py").read_bytes()
     write_files(folder, {"nbgrader_config.py": config, ".gitignore": _IGNORED_BY_GIT.encode()})
+    contents = template / "course" / "empty" if empty else template
     for part in ("course", "source"):
-        write_files(folder / part, read_files(template / part, [".*", "__pycache__", "linlab_kit"]))
+        write_files(folder / part, read_files(contents / part, _NOT_COPIED))
     # A shared nbgrader_config.py may name another course's gradebook.
     return Course.at(folder, shared_config=False)

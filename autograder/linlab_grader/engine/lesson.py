@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from linlab_grader.base.files import Files
 from linlab_grader.engine.judge.judging import MISSING, Judge, Judgement
-from linlab_grader.engine.needs import Line
 from linlab_grader.engine.reruns import Reruns, Run
 from linlab_grader.sandbox.execution import Execution, Raised, Step
 from linlab_grader.sandbox.sandbox import Sandbox
@@ -13,6 +12,7 @@ from linlab_grader.sandbox.watch import Stopped
 from linlab_kit.marking.compare import Problem
 from linlab_kit.marking.sheet import Sheet
 from linlab_kit.marking.verdict import not_offered
+from linlab_kit.needs import Line
 
 _MAX_QUOTED = 70
 
@@ -32,11 +32,9 @@ class LessonRunner:
         first = self._judge_run(judge, shown, self.sheets)
         best = dict(first)
         for sheet in self.sheets:
-            for run in reruns.at_checks(sheet.name) if not best[sheet.name].passed else []:
-                self._improve(best, self._judge_run(judge, run, [sheet]))
-                if best[sheet.name].passed:
-                    break
-        failing = [name for name, judgement in best.items() if not judgement.passed]
+            best |= self._at_its_checks(judge, sheet, best[sheet.name])
+        definitions = [sheet.name for sheet in self.sheets if sheet.kind.is_definition]
+        failing = [name for name in definitions if not best[name].passed]
         if failing or any(step.failures for step in shown.steps.values() if step.given):
             improved = any(best[name].merit > first[name].merit for name in best)
             if full := reruns.in_full(failing, improved):
@@ -44,6 +42,15 @@ class LessonRunner:
                 self._improve(best, self._judge_run(judge, full, sheets))
                 shown = full if all(step.run for step in full.steps.values()) else shown
         return best, shown
+
+    def _at_its_checks(self, judge: Judge, sheet: Sheet, first: Judgement) -> dict[str, Judgement]:
+        best, runs = {sheet.name: first}, self.reruns.at_checks(sheet.name)
+        if sheet.kind.is_guessable:  # only the answer at its last check counts, right or wrong
+            run = next(runs, None)
+            return self._judge_run(judge, run, [sheet]) if run else best
+        while not best[sheet.name].passed and (run := next(runs, None)):
+            self._improve(best, self._judge_run(judge, run, [sheet]))
+        return best
 
     def executions(self, done: set[str]) -> Iterator[tuple[list[Sheet], Execution]]:
         """Every way in which an answer is run, until the caller adds its name to `done`."""
@@ -65,7 +72,7 @@ class LessonRunner:
             self.sandbox,
             self.files,
             steps,
-            [sheet.name for sheet in self.sheets],
+            self.reruns.outline,
             limits.statement_seconds
             if is_first
             else max(limits.statement_seconds, limits.exercise_seconds),

@@ -9,9 +9,10 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from linlab_grader.engine.needs import Line, Needs, only_define
 from linlab_grader.sandbox.execution import Raised, Step
 from linlab_grader.sandbox.watch import Stopped
+from linlab_kit.needs import Line, Needs, lines_of, only_define
+from linlab_kit.outline import Outline
 
 _MAX_CHECKS = 4  # of one exercise, counted from the bottom of the notebook
 _TIME_MAY_CURE = ("time", "background", "left out")
@@ -34,9 +35,9 @@ class Run:
 
 
 class Reruns:
-    def __init__(self, cells: list[CodeCell], handed_in: list[str], exercises: list[str]) -> None:
+    def __init__(self, cells: list[CodeCell], handed_in: list[str], outline: Outline) -> None:
         """`cells` are as they were rebuilt, and `handed_in` are as the student left them."""
-        self._cells, self._handed_in, self._exercises = cells, handed_in, exercises
+        self._cells, self._handed_in, self.outline = cells, handed_in, outline
         self.first = Run(
             {i: Step(c.source, c.given) for i, c in enumerate(cells) if not c.illustration}
         )
@@ -60,17 +61,34 @@ class Reruns:
 
     def at_checks(self, name: str) -> Iterator[Run]:
         """The student's own cells up to each `check`, where that could change the verdict."""
-        ran = [line for line in self._rebuilt.lines if self._ran_in_first(line)]
-        at_the_end = self._rebuilt.of(name, ran)
-        tried = [self._state(at_the_end)] if only_define(at_the_end, self._exercises) else []
-        for above in self._above_checks(name):
-            # Jupyter ends a cell at its first error, but an error may be the sandbox's alone.
-            for lines in (above, [line for line in above if not self._follows_error(line)]):
-                needed = self._as_left.of(name, self._runnable(lines, self._as_left))
-                if (state := self._state(needed)) not in tried:
-                    tried.append(state)
-                    self._needed.update(line.key for line in needed)
-                    yield self._run_of(name, lines, needed)
+        kind, tried = self.outline.kinds[name], self._tried_at_the_end(name)
+        # Jupyter ends a cell at its first error, but an error may be the sandbox's alone.
+        ways = [
+            lines
+            for above in self._above_checks(name)
+            for lines in (above, [line for line in above if not self._follows_error(line)])
+        ]
+        for lines in ways[-2:-1] if kind.is_guessable else ways:
+            runnable = self._runnable(lines, self._as_left)
+            needed = self._as_left.of(name, self._bearing_on(name, runnable, self._as_left))
+            if (state := self._state(needed)) not in tried:
+                tried.append(state)
+                self._needed.update(line.key for line in needed)
+                yield self._run_of(name, lines, needed)
+
+    def _tried_at_the_end(self, name: str) -> list[object]:
+        """The state in which the first run judged it, unless a cell may have changed it unseen."""
+        kind = self.outline.kinds[name]
+        # A value is judged by running its statements again, even those that failed the first time.
+        is_replayed = not (kind.is_definition or kind.is_guessable)
+        ran = [line for line in self._rebuilt.lines if line.cell in self.first.steps]
+        ran = ran if is_replayed else [line for line in ran if self._ran_in_first(line)]
+        lines = self._rebuilt.of(name, self._bearing_on(name, ran, self._rebuilt))
+        return [self._state(lines)] if not kind.is_definition or self._only_define(lines) else []
+
+    def _bearing_on(self, name: str, lines: list[Line], needs: Needs) -> list[Line]:
+        """A function reads the notebook when it is called. A variable is settled once it is set."""
+        return lines if self.outline.kinds[name].is_definition else needs.until_settled(name, lines)
 
     def in_full(self, failing: list[str], improved: bool) -> Run | None:
         """The rebuilt notebook with all that was held back, if an answer or a marker needs that."""
@@ -94,11 +112,11 @@ class Reruns:
 
     @cached_property
     def _rebuilt(self) -> Needs:
-        return Needs([cell.source for cell in self._cells])
+        return Needs(lines_of([cell.source for cell in self._cells]))
 
     @cached_property
     def _as_left(self) -> Needs:
-        return Needs(self._handed_in)
+        return Needs(lines_of(self._handed_in))
 
     def _above_checks(self, name: str) -> list[list[Line]]:
         """With its check gone, an answer is tried at the end of the last cell that defines it."""
@@ -116,9 +134,13 @@ class Reruns:
             and not (self.endless and self.endless & needs.reached_by(line))
         ]
 
+    def _only_define(self, lines: list[Line]) -> bool:
+        definitions = [name for name, kind in self.outline.kinds.items() if kind.is_definition]
+        return only_define(lines, definitions, self.outline.packages)
+
     def _state(self, lines: list[Line]) -> object:
         """Equal for two lists of lines that leave the same values behind."""
-        if only_define(lines, self._exercises):
+        if self._only_define(lines):
             return {n: line.statement.code for line in lines for n in line.statement.now.binds}
         return [line.statement.code for line in lines]
 

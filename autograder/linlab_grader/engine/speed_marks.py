@@ -6,7 +6,7 @@ from typing import Any
 
 from linlab_grader.assignment.results import GRADED, PENDING, GroupMark, Mark, Result
 from linlab_grader.base.files import Files
-from linlab_grader.checks import SpeedTest
+from linlab_grader.checks.exercise import SpeedTest
 from linlab_grader.engine.judge.judging import Judgement
 from linlab_grader.engine.judge.marks import judged_outputs
 from linlab_grader.sandbox.cell_run import error_output

@@ -1,7 +1,7 @@
 """Grade one submission: files in, marks and files out. It knows no folder and no gradebook."""
 
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
@@ -9,7 +9,7 @@ from typing import Any
 
 from linlab_grader.assignment.plan import Plan
 from linlab_grader.assignment.results import GRADED, PENDING, UNREADABLE, Mark, Result
-from linlab_grader.base.errors import GraderFault, Unreadable
+from linlab_grader.base.errors import CourseError, GraderFault, Unreadable
 from linlab_grader.base.files import Files, overlay, read_files
 from linlab_grader.engine.judge.judging import Judge, Judgement
 from linlab_grader.engine.judge.marks import (
@@ -31,6 +31,9 @@ from linlab_grader.sandbox.cell_run import CellRun
 from linlab_grader.sandbox.execution import Execution, OutOfTime, Step
 from linlab_grader.sandbox.sandbox import Sandbox
 from linlab_kit.marking.sheet import Sheet
+from linlab_kit.outline import NO_LESSON
+from linlab_kit.samples import ID_VARIABLE, typed_id
+from linlab_kit.statements import statements_of
 
 
 def grade_submission(
@@ -38,7 +41,7 @@ def grade_submission(
 ) -> tuple[Result, Files]:
     """The result, and the contents of the student's folder in autograded/."""
     try:
-        return _Grading(plan, sandbox, illustrations).grade(files)
+        return _Grading(plan, sandbox.with_limits(plan.limits), illustrations).grade(files)
     except Unreadable as cause:
         return Result(UNREADABLE, notes=[str(cause)]), {}
     except Exception as error:
@@ -49,7 +52,8 @@ def executions(
     plan: Plan, sandbox: Sandbox, files: Files, done: set[str]
 ) -> Iterator[tuple[list[Sheet], Execution]]:
     """Each run in which a lesson's answers are judged, until their names are added to `done`."""
-    grading = _Grading(plan, sandbox, illustrations=False)
+    times = {name: limit for name, limit in plan.limits.items() if name.endswith("seconds")}
+    grading = _Grading(plan, sandbox.with_limits(times), illustrations=False)
     found = grading.unpack(files)
     for master in plan.masters:
         if master.name in found and plan.sheets_in(master):
@@ -57,9 +61,14 @@ def executions(
             yield from grading.lesson_runner(master, found[master.name], code).executions(done)
 
 
+def sample_id_in(notebooks: Iterable[Notebook]) -> str:
+    cells = (cell for notebook in notebooks for cell in notebook.cells if cell.kind == "code")
+    return typed_id(s for c in cells if ID_VARIABLE in c.source for s in statements_of(c.source))
+
+
 def fault(error: BaseException) -> Result:
     cause = str(error)
-    if not isinstance(error, GraderFault):
+    if not isinstance(error, GraderFault | CourseError):
         place = traceback.extract_tb(error.__traceback__)[-1]
         cause = f"{error!r} in {PurePosixPath(place.filename).name}, line {place.lineno}"
     return Result(PENDING, notes=[f"grader fault, so there is no mark yet: {cause}"], fault=True)
@@ -85,6 +94,8 @@ class _Grading:
 
     def grade(self, files: Files) -> tuple[Result, Files]:
         found, notebooks = self.unpack(files), {}
+        if self.plan.personal:
+            self.plan = self.plan.for_sample_of(sample_id_in(found.values()))
         for master in self.plan.masters:
             if master.name in found:
                 notebooks[f"{master.name}.ipynb"] = self._notebook(master, found[master.name])
@@ -135,7 +146,8 @@ class _Grading:
         sheets = self.plan.sheets_in(master)
         handed_in = [cell.source for cell in notebook.cells if cell.kind == "code"]
         cells = [CodeCell(p.cell.source, p.is_given, self._may_be_skipped(p)) for p in code]
-        reruns = Reruns(cells, handed_in, [sheet.name for sheet in sheets])
+        outline = replace(self.plan.outline, kinds={sheet.name: sheet.kind for sheet in sheets})
+        reruns = Reruns(cells, handed_in, outline)
         return LessonRunner(self.sandbox, self.workspace, sheets, reruns)
 
     def _may_be_skipped(self, placed: RebuiltCell) -> bool:
@@ -158,7 +170,9 @@ class _Grading:
     def _run_ordinary(self, code: list[RebuiltCell]) -> dict[RebuiltCell, Step]:
         """As in nbgrader, what a notebook writes is there for the next one, and for markers."""
         steps = [Step(placed.cell.source) for placed in code]
-        execution = Execution(self.sandbox, self.workspace, steps, [], self.plan.cell_seconds)
+        execution = Execution(
+            self.sandbox, self.workspace, steps, NO_LESSON, self.plan.cell_seconds
+        )
         with execution, suppress(OutOfTime, PermissionError):
             kernel = execution.kernel()
             kernel.stop()

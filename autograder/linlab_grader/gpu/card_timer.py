@@ -22,6 +22,8 @@ from linlab_grader.gpu.sandbox import CardSandbox
 from linlab_grader.gpu.timed_runs import Baseline, Measurement, time_answer
 from linlab_grader.sandbox.execution import Execution, Step
 from linlab_grader.sandbox.sandbox import CannotConfine
+from linlab_kit.kinds.function import FunctionKind
+from linlab_kit.outline import Outline
 
 TIMED_RUNS = 4  # after the warm-up
 MIN_UNIT_SECONDS = 0.01  # below this, the clock measures the host's scheduling more than the card
@@ -75,7 +77,7 @@ class CardTimer:
                     sandbox.open(self._hidden, self._mechanisms)
                 except CannotConfine as error:
                     raise GraderFault(f"no kernel starts ({'; '.join(error.reasons)})") from error
-                sandbox.preload(self._plan.imports())
+                sandbox.preload(self._plan.imports(), self._plan.outline.packages)
                 self._calibrate(sandbox)
                 self._sandbox, self._stack = sandbox, stack.pop_all()
         return self._sandbox
@@ -123,7 +125,8 @@ class CardTimer:
         files = {f"course_library/{name}": content for name, content in code.items()}
         steps = [Step(f"from course_library import {', '.join(names)}")]
         baselines = [replace(self._baselines[name], right=[]) for name in names]
-        with Execution(sandbox, files, steps, [*names], _LIBRARY_START_SECONDS) as execution:
+        outline = Outline({name: FunctionKind() for name in names})
+        with Execution(sandbox, files, steps, outline, _LIBRARY_START_SECONDS) as execution:
             measurements = {
                 baseline.speed_test.name: time_answer(execution, baseline, None)
                 for baseline in baselines

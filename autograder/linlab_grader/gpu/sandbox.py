@@ -13,6 +13,7 @@ from linlab_grader.gpu.cards import Card
 from linlab_grader.sandbox.kernel import Kernel
 from linlab_grader.sandbox.sandbox import Sandbox
 from linlab_kernel.requests import KERNEL_CACHE, CardAccess
+from linlab_kit.outline import NO_LESSON, Outline
 
 _DEVICES = (
     "/dev/nvidiactl /dev/nvidia-uvm /dev/nvidia-uvm-tools /dev/nvidia[0-9]* /dev/nvidia-caps/*"
@@ -46,9 +47,9 @@ class CardSandbox(Sandbox):
         self.card = CardAccess(card.opener, environment, _existing(_DEVICES), _existing(_PROC))
         self._compiled = Files()
 
-    def start(self, files: Files, exercises: list[str]) -> Kernel:
+    def start(self, files: Files, outline: Outline = NO_LESSON) -> Kernel:
         """Each kernel gets its own copy of the compiled code, so none can spoil the next one's."""
-        return super().start(overlay(files, self._compiled), exercises)
+        return super().start(overlay(files, self._compiled), outline)
 
     def keep_compiled(self, trusted: Kernel) -> None:
         """Only from the instructor's own code. It saves each submission many seconds."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from linlab_grader.checks import SpeedTest
+from linlab_grader.checks.exercise import SpeedTest
 from linlab_grader.engine.judge.calls import call_answer, checked_outcome
 from linlab_grader.sandbox.execution import Execution, OutOfTime
 from linlab_grader.sandbox.kernel import Kernel

@@ -24,6 +24,7 @@ from linlab_grader.engine.speed_marks import without_timings
 from linlab_grader.engine.submission import fault, grade_submission
 from linlab_grader.gpu.pending import Timer, fill_speed_marks
 from linlab_grader.grade.changes import note_changes
+from linlab_grader.grade.own_samples import doubts_about, withhold
 from linlab_grader.grade.trimming import trimmed
 from linlab_grader.records.gradebook import (
     AssignmentRecords,
@@ -63,7 +64,7 @@ class LocalRunner:
     timer: Timer | None = None
 
     def __post_init__(self) -> None:
-        self.sandbox.preload(self.plan.imports())
+        self.sandbox.preload(self.plan.imports(), self.plan.outline.packages)
 
     def grade(self, files: Files) -> tuple[Result, Files]:
         return grade_submission(self.plan, self.sandbox, files)
@@ -101,6 +102,7 @@ class ClassGrader:
         self._store = Store(self.course, self.plan.assignment)
         self._step = Conversion(self.course, Autograde, self.plan.assignment)
         self.force |= self._step.converter.force
+        self._doubts = doubts_about(self.course, self.plan)
 
     def grade(self, students: list[str], on_done: Callable[[Graded], object]) -> None:
         with locked(self.course), open_gradebook(self.course) as gradebook:
@@ -169,6 +171,7 @@ class ClassGrader:
             if not last or not self._is_current(student, last, now, stored):
                 result, output = self.runner.grade(work)
                 output = trimmed(self.course, output)
+                withhold(result, self.plan, self._doubts.get(student, ""))
             elif last.status == PENDING and self.runner.timer:
                 folder = self.course.autograded(self.plan.assignment, student)
                 result, output = replace(last), read_files(folder)
@@ -203,6 +206,7 @@ class ClassGrader:
             and last is not None
             and last.has_marks
             and last.fingerprint == now
+            and last.doubt == self._doubts.get(student, "")
             and {m.key: m.score for m in last.marks} == {key: g.auto for key, g in stored.items()}
             and self.course.autograded(self.plan.assignment, student).is_dir()
         )

@@ -38,7 +38,7 @@ def check_file(course: Course, sandbox: Sandbox, path: Path) -> bool:
         _say(f"{original.title} has nothing to mark.")
         return True
     plan = marking.plan_of(course, original)
-    sandbox.preload(plan.imports())
+    sandbox.preload(plan.imports(), plan.outline.packages)
     checked = marking.check_notebook(plan, sandbox, path)
     if not checked.result.has_marks:
         raise CourseError(printable(f"{path} was not marked: {'; '.join(checked.result.notes)}"))
@@ -61,7 +61,7 @@ def _lines(mark: Mark, checked: Checked) -> Iterator[str]:
         yield f"- {mark.name}: {state}. A person marks it."
     elif mark.pending:
         yield f"- {mark.name}: not marked here. {mark.message}"
-    elif NOT_YET.what in mark.message:
+    elif NOT_YET in mark.message:
         yield f"… {mark.name}: not written yet" + ("" if mark.max_score else " (optional)")
     else:
         yield f"{'✓' if is_right(mark) else '✗'} {mark.name}: {points}"
@@ -105,7 +105,7 @@ def _check_copies(
     try:
         for lesson in filter(lessons.get, lessons):
             plan = marking.plan_of(course, lesson)
-            sandbox.preload(plan.imports())
+            sandbox.preload(plan.imports(), plan.outline.packages)
             for path in lessons[lesson]:
                 jobs[path] = pool.submit(marking.check_notebook, plan, sandbox, path)
         for lesson, paths in lessons.items():

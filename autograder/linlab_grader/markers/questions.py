@@ -22,7 +22,7 @@ class Waiting:
 
 
 @dataclass(frozen=True)
-class Question:
+class WrittenQuestion:
     label: str
     points: float
     prompt: list[Shown]
@@ -45,7 +45,7 @@ class MarkingMaterial:
         notebooks = handed_out(course, plan.assignment, plan.masters)
         self._given = {cell.source.strip() for cells in notebooks.values() for cell in cells}
 
-    def question(self, item: Item) -> Question:
+    def question(self, item: Item) -> WrittenQuestion:
         """From source/, so that a rubric corrected since the release is the one that goes out."""
         folder = self._course.source(self._assignment)
         path = folder / f"{item.mark.notebook}.ipynb"
@@ -59,7 +59,7 @@ class MarkingMaterial:
             raise CourseError(f"{path} has lost its cell {item.mark.cell}. Restore it.")
         prompt = last_prompt(cells[:at], self._masters[item.mark.notebook])
         shown = [Shown(cell, folder) for cell in prompt]
-        return Question(item.label, item.mark.max_score, shown, Shown(cells[at], folder))
+        return WrittenQuestion(item.label, item.mark.max_score, shown, Shown(cells[at], folder))
 
     def answer(self, number: int, waiting: Waiting) -> Answer:
         mark = waiting.item.mark

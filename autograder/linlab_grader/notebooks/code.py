@@ -5,7 +5,7 @@ import re
 import warnings
 
 _IPYTHON_ONLY = re.compile(r"^([ \t]*)[%!].*$", re.MULTILINE)
-_FUNCTION = re.compile(r"^def +(\w+)", re.MULTILINE)
+_FUNCTION = re.compile(r"^(?:def|class) +(\w+)", re.MULTILINE)
 _MAX_PARSED = 100_000
 
 
@@ -22,12 +22,16 @@ def statements(source: str) -> list[ast.stmt]:
 
 
 def imported_modules(source: str) -> list[str]:
-    modules = []
-    for node in statements(source):
-        if isinstance(node, ast.Import):
-            modules += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            modules += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+    """Not those in a `try` or an `if`, which the code can do without."""
+    modules, waiting = [], list[ast.AST](statements(source))
+    while waiting:
+        match node := waiting.pop(0):
+            case ast.Import(names):
+                modules += [alias.name for alias in names]
+            case ast.ImportFrom(str(module), names, 0):
+                modules += [module, *(f"{module}.{alias.name}" for alias in names)]
+            case ast.FunctionDef() | ast.ClassDef() | ast.With():
+                waiting += node.body
     return modules
 
 

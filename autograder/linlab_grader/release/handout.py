@@ -8,11 +8,13 @@ import nbformat
 from nbformat import v4
 from nbgrader.utils import compute_checksum, is_locked
 
-from linlab_grader.assignment.kit_archive import pack_kit, zipped
-from linlab_grader.assignment.plan import exercises_of, require_agreement
+from linlab_grader.assignment.building import kit_for
+from linlab_grader.assignment.kit_archive import zipped
+from linlab_grader.assignment.plan import checks_of
 from linlab_grader.base.errors import CourseError, Unreadable
 from linlab_grader.base.files import Files, read_files, write_atomically
-from linlab_grader.checks import VISIBLE_SEED, record_all
+from linlab_grader.checks.exercise import VISIBLE_SEED
+from linlab_grader.checks.lesson import record_all
 from linlab_grader.course.course import Course
 from linlab_grader.notebooks.finding import find_notebooks
 from linlab_grader.notebooks.master import Master
@@ -35,16 +37,16 @@ def released_files(course: Course, assignment: str) -> tuple[Files, list[str]]:
     folder = course.release(assignment)
     if not any(folder.glob("*.ipynb")):
         release(course, assignment)
-    masters, exercises = released_masters(course, assignment), exercises_of(course, assignment)
+    masters, checks = released_masters(course, assignment), checks_of(course, assignment)
     _require_blank(folder, masters, assignment)
     present = read_files(folder, [*course.directory.ignore, ".ipynb_checkpoints"], links=True)
     notebooks = [f"{master.name}.ipynb" for master in masters]
     allowed = {*notebooks, *names_for_students(course, assignment)}
     files = {name: content for name, content in present.items() if name in allowed}
-    require_agreement(sheets := record_all(exercises, VISIBLE_SEED), masters, assignment)
-    if sheets:
-        files[ARCHIVE] = pack_kit(assignment, sheets)
-        write_atomically(folder / ARCHIVE, files[ARCHIVE])
+    sheets = record_all(checks.exercises, VISIBLE_SEED)
+    for name, content in kit_for(course, assignment, checks, sheets, masters).items():
+        files[name] = content
+        write_atomically(folder / name, content)
     return files, [name for name in present if name not in files]
 
 

@@ -2,17 +2,22 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 
 from linlab_grader.assignment.building import build
-from linlab_grader.assignment.plan import Plan, exercises_of, make_plan, solution_of
+from linlab_grader.assignment.offering import modules_of, packages_among
+from linlab_grader.assignment.plan import Plan, checks_of, make_plan, solution_of
 from linlab_grader.assignment.results import Result
 from linlab_grader.base.errors import GraderFault
 from linlab_grader.base.files import Files
-from linlab_grader.checks import VISIBLE_SEED, Exercise
+from linlab_grader.checks.exercise import VISIBLE_SEED, Exercise
+from linlab_grader.checks.folder import LessonFolder
+from linlab_grader.checks.lesson import record_all
 from linlab_grader.course.course import Course
 from linlab_grader.engine.speed_marks import NOT_MARKED
 from linlab_grader.engine.submission import grade_submission
 from linlab_grader.gpu.pool import card_pool
+from linlab_grader.release.giveaways import giveaways
 from linlab_grader.sandbox.sandbox import Sandbox
 from linlab_kit.marking.sheet import Sheet
 from linlab_kit.marking.verdict import mark_function
@@ -22,16 +27,29 @@ def verify(course: Course, assignment: str, sandbox: Sandbox) -> list[str]:
     """What is wrong with the assignment as it stands in source/. Nothing is released."""
     built, seed = build(course, assignment), course.secret()
     plan = make_plan(course, assignment, built.masters, seed)
-    sandbox.preload(plan.imports())
-    solved = grade_submission(plan, sandbox, solution_of(course, assignment), illustrations=True)
+    sandbox.preload(plan.imports(), plan.outline.packages)
+    drawn = _with_illustrations(course, plan)
+    solved = grade_submission(drawn, sandbox, solution_of(course, assignment), illustrations=True)
     faults = [*solution_faults(plan, *solved)]
     faults += _blank_faults(grade_submission(plan, sandbox, built.files)[0])
     faults += _speed_faults(course, plan, sandbox.mechanism)
-    for exercise in exercises_of(course, assignment):
-        for cases, each in (("hidden", seed), ("visible", VISIBLE_SEED)):
-            sheet = exercise.record(each)
-            faults += [f"{fault} on the {cases} cases" for fault in mistake_faults(exercise, sheet)]
+    code = [source for master in built.masters for source in master.code]
+    for exercise in checks_of(course, assignment).exercises:
+        hidden, visible = record_all([exercise], seed) + record_all([exercise], VISIBLE_SEED)
+        for cases, sheet in (("hidden", hidden), ("visible", visible)):
+            if not (sheet is visible and sheet.kind.is_secret):
+                faults += [f"{f} on the {cases} cases" for f in mistake_faults(exercise, sheet)]
+        faults += giveaways(exercise, hidden, visible, code)
     return faults
+
+
+def _with_illustrations(course: Course, plan: Plan) -> Plan:
+    """They may import packages that no answer is offered."""
+    folder = LessonFolder(course.source(plan.assignment))
+    more = (
+        packages_among(modules_of(folder, plan.support, illustrations=True)) if plan.sheets else []
+    )
+    return replace(plan, outline=replace(plan.outline, packages=[*plan.outline.packages, *more]))
 
 
 def _speed_faults(course: Course, plan: Plan, mechanism: str) -> Iterator[str]:
@@ -80,7 +98,7 @@ def _blank_faults(result: Result) -> Iterator[str]:
 
 def mistake_faults(exercise: Exercise, sheet: Sheet) -> Iterator[str]:
     for mistake in exercise.mistakes:
-        verdict = mark_function(sheet, mistake.function)
+        verdict = mark_function(sheet, exercise.adapted(mistake.function))
         if verdict.problem is None:
             yield f"{exercise.name}: the mistake {mistake.id} is not caught"
         elif verdict.problem.mistake != mistake.id:

@@ -15,6 +15,7 @@ from linlab_grader.sandbox.kernel import Kernel
 from linlab_grader.sandbox.sandbox import Sandbox
 from linlab_grader.sandbox.watch import MB, Stopped
 from linlab_kernel.requests import RunCell
+from linlab_kit.outline import Outline
 
 NEEDED_SECONDS = 120  # for a statement that an answer needs: twice a minute of honest work
 _INTERRUPT_GRACE_SECONDS = 0.5
@@ -59,7 +60,7 @@ class Execution:
         sandbox: Sandbox,
         files: Files,
         steps: list[Step],
-        exercises: list[str],
+        outline: Outline,
         seconds: float,
         *,
         spent: float = 0.0,
@@ -74,7 +75,8 @@ class Execution:
         run again at the end, as by a student who ran them out of order.
         """
         self.steps = steps
-        self._sandbox, self._files, self._exercises = sandbox, files, exercises
+        self._sandbox, self._files = sandbox, files
+        self._outline, self._exercises = outline, list(outline.kinds)
         self._seconds, self._limits = seconds, sandbox.settings.limits
         self._room = int(self._limits.output_mb * MB)
         self._keep_outputs, self._retry_name_errors = keep_outputs, retry_name_errors
@@ -94,7 +96,7 @@ class Execution:
         while self._kernel is None:
             if self.spent > self._limits.notebook_seconds or self._restarts > _MAX_RESTARTS:
                 raise OutOfTime
-            self._kernel = self._sandbox.start(self._files, self._exercises)
+            self._kernel = self._sandbox.start(self._files, self._outline)
             if not all(self._run_step(self._kernel, s) for s in self._to_run() if not s.abandoned):
                 self._cell_restarts += 1
                 self.drop_kernel()
@@ -149,9 +151,9 @@ class Execution:
     def _request(self, step: Step, room: int) -> RunCell:
         hopeless = self._cell_restarts >= _RESTARTS_BEFORE_DEFINITIONS_ONLY
         definitions_only = hopeless and bool(self._exercises)
-        avoid = sorted(self._avoid)
+        avoid, ran_away = sorted(self._avoid), [each for each in step.skip if each in step.failures]
         return RunCell(
-            step.source, room, step.skip, step.needed, avoid, definitions_only, step.given
+            step.source, room, step.skip, ran_away, step.needed, avoid, definitions_only, step.given
         )
 
     def _blame(self, step: Step, running: "_RunningCell", stop: Stopped) -> None:

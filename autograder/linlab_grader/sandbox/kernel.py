@@ -19,6 +19,7 @@ from linlab_grader.sandbox.watch import INTERVAL, Stopped, Watch
 from linlab_kernel.channel import Channel
 from linlab_kernel.confine import Confinement
 from linlab_kernel.requests import Begin
+from linlab_kit.outline import Outline
 
 
 class Kernel:
@@ -26,7 +27,7 @@ class Kernel:
         self,
         launch: Callable[[socket.socket], Process],
         confinement: Confinement,
-        exercises: list[str],
+        outline: Outline,
         limits: Limits,
     ) -> None:
         self.scratch = Path(confinement.scratch)
@@ -38,15 +39,15 @@ class Kernel:
         self.watch = Watch(self._process.pid, self.scratch, limits)
         self._channel = Channel(ours, self.watch.poll)
         try:
-            self._start(self._process, confinement, exercises)
+            self._start(self._process, confinement, outline)
         except BaseException:
             self.stop()
             raise
 
-    def _start(self, process: Process, confinement: Confinement, exercises: list[str]) -> None:
+    def _start(self, process: Process, confinement: Confinement, outline: Outline) -> None:
         """No student's code has run yet, so whatever fails here is the grader's fault."""
         try:
-            self.send(confinement, Begin(exercises))
+            self.send(confinement, Begin(outline))
             reply = self.receive()
         except Stopped:
             reply = ("fault", process.stderr_tail().strip() or "the kernel ended as it started")

@@ -54,8 +54,8 @@ class WarmParent:
         with theirs:
             self._process = _spawn([], "warm", theirs, _font_cache())
 
-    def load(self, modules: Iterable[str]) -> None:
-        self._tell(" ".join(["load", *modules]))
+    def load(self, modules: Iterable[str], known_safe: bool = True) -> None:
+        self._tell(" ".join(["load" if known_safe else "load-if-safe", *modules]))
 
     def fork(self, link: socket.socket) -> Process:
         try:

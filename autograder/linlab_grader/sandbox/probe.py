@@ -9,6 +9,7 @@ from linlab_grader.base.locations import package_folder
 from linlab_grader.sandbox.execution import Execution, Step
 from linlab_grader.sandbox.sandbox import Sandbox
 from linlab_grader.sandbox.watch import MB
+from linlab_kit.outline import NO_LESSON
 
 
 def probe(sandbox: Sandbox) -> dict[str, bool]:
@@ -28,6 +29,6 @@ def probe(sandbox: Sandbox) -> dict[str, bool]:
             "caps memory": f"import numpy; numpy.empty({too_much}, 'u1')",
         }
         steps = {promise: Step(code) for promise, code in (allowed | denied).items()}
-        with Execution(sandbox, {}, list(steps.values()), [], seconds=30) as execution:
+        with Execution(sandbox, {}, list(steps.values()), NO_LESSON, seconds=30) as execution:
             execution.kernel()
     return {p: bool(step.run and step.run.error) == (p in denied) for p, step in steps.items()}

@@ -1,5 +1,6 @@
 """A source of confined kernels, by the best mechanism that really works on this machine."""
 
+import copy
 import shutil
 import socket
 import sys
@@ -17,6 +18,7 @@ from linlab_grader.sandbox.view import view_without
 from linlab_grader.sandbox.watch import MB
 from linlab_kernel.confine import Confinement
 from linlab_kernel.requests import CardAccess
+from linlab_kit.outline import NO_LESSON, Outline
 
 UNCONFINED = "none"
 # Safe to load before a fork: they start no thread and open no device.
@@ -74,7 +76,7 @@ class Sandbox:
         for mechanism in mechanisms:
             try:
                 self._choose(mechanism)
-                self.discard(self.start({}, []))
+                self.discard(self.start({}))
                 return
             except (GraderFault, OSError) as error:
                 reasons.append(f"{mechanism}: {error}")
@@ -89,14 +91,25 @@ class Sandbox:
 
             self.landlock_abi, self._paths = landlock.abi(), self._view.for_landlock()
 
-    def preload(self, modules: Iterable[str]) -> None:
+    def preload(self, modules: list[str], offered: Iterable[str]) -> None:
+        """Of packages that are not known to be safe, only those that a lesson offers are tried."""
         wanted = [module for module in modules if module.partition(".")[0] in _PRELOADABLE]
         if "array_api_compat" in wanted:  # or each kernel would import this at its first call
             wanted.append("array_api_compat.numpy")
         if self._warm and wanted:
             self._warm.load(wanted)
+        for package in sorted(set(offered) - _PRELOADABLE):
+            if self._warm:
+                parts = [module for module in modules if module.partition(".")[0] == package]
+                self._warm.load(parts, known_safe=False)
 
-    def start(self, files: Files, exercises: list[str]) -> Kernel:
+    def with_limits(self, limits: dict[str, float]) -> Self:
+        """The same source of kernels, for a lesson that sets its own limits."""
+        other = copy.copy(self)
+        other.settings = self.settings.with_limits(limits)
+        return other
+
+    def start(self, files: Files, outline: Outline = NO_LESSON) -> Kernel:
         """A fresh kernel, working in a folder that holds `files`."""
         scratch = Path(tempfile.mkdtemp(dir=self.folder))
         (scratch / "home").mkdir()
@@ -112,7 +125,7 @@ class Sandbox:
             cpu_seconds=limits.notebook_seconds + 60,  # in case the grader is no longer watching
             card=self.card,
         )
-        return Kernel(lambda link: self._launch(link, scratch), confinement, exercises, limits)
+        return Kernel(lambda link: self._launch(link, scratch), confinement, outline, limits)
 
     def discard(self, kernel: Kernel) -> None:
         kernel.stop()

@@ -9,7 +9,7 @@ from typing import Any, ParamSpec
 import matplotlib.pyplot as plt
 from cycler import cycler
 
-from linlab_kit.checking import session
+from linlab_kit.session import session
 from linlab_kit.waiting import once_written
 
 P = ParamSpec("P")

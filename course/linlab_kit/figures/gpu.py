@@ -8,8 +8,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 
-from linlab_kit.checking import session
 from linlab_kit.figures.canvas import BLACK, BLUE, GREEN, GREY, SKY, VERMILION, figure, sliders
+from linlab_kit.session import session
 
 Answer = Callable[..., Any]
 

@@ -1,12 +1,13 @@
 """Arguments that are not arrays or numbers, described as data and built just before a call."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from linlab_kit.marking.plain import record
+from linlab_kit.marking.plain import record, value_record
+from linlab_kit.marking.snapshots import revived
 
 
 @record
@@ -30,14 +31,31 @@ class Formula:
         return lambda w: eval(code, {"np": np, **self.constants, "w": np.asarray(w)})
 
 
+@value_record
+@dataclass(frozen=True)
+class Keywords:
+    """As a case's last argument, those that are passed by name."""
+
+    by_name: dict[str, Any]
+
+
 def build(argument: Any) -> Any:
     """What a function receives for `argument`: always a copy that it is free to damage."""
-    if isinstance(argument, Rng):
-        return np.random.default_rng(argument.seed)
-    if isinstance(argument, Formula):
-        return argument.function()
-    if isinstance(argument, np.ndarray):
-        return argument.copy()
-    if isinstance(argument, list | tuple):
-        return type(argument)(map(build, argument))
-    return argument
+    return revived(argument, _made)
+
+
+def _made(described: Any) -> Any:
+    if isinstance(described, Rng):
+        return np.random.default_rng(described.seed)
+    return described.function() if isinstance(described, Formula) else described
+
+
+def split_keywords(args: Sequence[Any]) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    if args and isinstance(args[-1], Keywords):
+        return tuple(args[:-1]), args[-1].by_name
+    return tuple(args), {}
+
+
+def applied(function: Callable[..., Any], args: Sequence[Any]) -> Any:
+    by_position, by_name = split_keywords(args)
+    return function(*by_position, **by_name)

@@ -16,13 +16,14 @@ from typing import Any
 
 import numpy as np
 
-from linlab_kit.marking.arguments import Rng, build
+from linlab_kit.marking.arguments import Rng, applied, build
 from linlab_kit.marking.imports import NotOffered
 from linlab_kit.marking.inspection import is_part_of, namespace_of
 from linlab_kit.marking.loops import TooSlow, Tracer
 from linlab_kit.marking.placement import DeviceCall, Placed
-from linlab_kit.marking.plain import identical, record, snapshot
+from linlab_kit.marking.plain import record
 from linlab_kit.marking.slips import slip_in
+from linlab_kit.marking.snapshots import identical, snapshot
 
 MAX_PRINTED = 2000
 TIME_OUT = "time-out"  # in place of an exception's name
@@ -92,10 +93,10 @@ def _call_placed(
     given, placement_fault = list[Any](), list[str]()
 
     @wraps(function)
-    def on_the_device(*built: Any) -> Any:
+    def on_the_device(*built: Any, **by_name: Any) -> Any:
         given.extend(device_call.put_arguments(built))
         with device_call.watching():
-            returned = function(*given)
+            returned = function(*given, **by_name)
         placement_fault.append(device_call.placement_fault(returned))
         return device_call.fetch(returned)
 
@@ -113,6 +114,7 @@ def _call_placed(
 
 def _call_once(function: Callable[..., Any], args: tuple[Any, ...], tracer: Tracer) -> Outcome:
     given = build(args)
+    before = snapshot(given)
     printed = _Printed()
     try:
         with (
@@ -123,7 +125,7 @@ def _call_once(function: Callable[..., Any], args: tuple[Any, ...], tracer: Trac
         ):
             warnings.simplefilter("ignore")
             with tracer.watching():
-                returned = function(*given)
+                returned = applied(function, given)
             value = snapshot(returned)
     except (Exception, SystemExit, TooSlow) as error:
         if not tracer.overran:
@@ -132,11 +134,7 @@ def _call_once(function: Callable[..., Any], args: tuple[Any, ...], tracer: Trac
         file, line = tracer.running_loop()
         text = linecache.getline(file, line).strip()
         return Outcome(error=TIME_OUT, line=line, error_text=text, printed=printed.getvalue())
-    changed = [
-        position
-        for position, (before, after) in enumerate(zip(args, given, strict=True))
-        if isinstance(before, np.ndarray | list) and not identical(before, after)
-    ]
+    changed = [at for at, after in enumerate(snapshot(given)) if not identical(before[at], after)]
     return Outcome(value, changed=changed, looped=tracer.looped, printed=printed.getvalue())
 
 

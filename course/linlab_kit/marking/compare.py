@@ -1,12 +1,13 @@
-"""Compare a returned value with the right one: first its type, then its shape, then its values."""
+"""Compare numbers with the right ones: first their type, then their shape, then their values."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from linlab_kit.marking.plain import OPAQUE_KINDS, OTHER, Opaque
+from linlab_kit.marking.frames import Frame
 from linlab_kit.marking.sheet import Case
+from linlab_kit.marking.snapshots import OPAQUE_KINDS, OTHER, Opaque, TextArray
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class Problem:
     hint: str = ""
     mistake: str | None = None
     detail: str = ""
+    is_general: bool = False  # so a known mistake of the exercise, if one fits, is named instead
 
 
 class WrongForm(Exception):
@@ -26,15 +28,27 @@ class WrongForm(Exception):
         self.problem = problem
 
 
+_IN_WORDS = {type(None): "None", str: "text", dict: "a dictionary", frozenset: "a set"}
+_IN_WORDS |= {list: "a list", tuple: "a tuple", np.ndarray: "an array", TextArray: "an array"}
+
+
+def in_words(value: Any) -> str:
+    """What sort of thing a snapshot is. None of the student's own text is repeated."""
+    if isinstance(value, Opaque):
+        return next((kind for kind in OPAQUE_KINDS if str(value.kind) == kind), OTHER)
+    if isinstance(value, Frame):
+        return "a DataFrame" if value.header else "a Series"
+    return "a number" if isinstance(value, int | float) else _IN_WORDS.get(type(value), OTHER)
+
+
 def as_numbers(value: Any, subject: str = "The result") -> np.ndarray:
     """`value` as a float array of any shape. Lists and every kind of number are welcome."""
-    if isinstance(value, Opaque):
-        # The student's process wrote `kind`, so only known phrases are repeated.
-        kind = next((k for k in OPAQUE_KINDS if str(value.kind) == k), OTHER)
-        raise WrongForm(Problem(f"{subject} is {kind}.", "Return numbers or NumPy arrays."))
+    if isinstance(value, Opaque | str | dict | frozenset):
+        hint = "It should be made of numbers or NumPy arrays."
+        raise WrongForm(Problem(f"{subject} is {in_words(value)}.", hint))
     try:
         array = np.asarray(value)
-    except (ValueError, RecursionError):
+    except (ValueError, TypeError, LookupError, RecursionError):
         array = np.asarray(None)
     if array.dtype.kind == "c" and np.all(abs(array.imag) <= 1e-12 * abs(array.real)):
         array = array.real  # as from `np.linalg.eigvals` on a symmetric matrix
@@ -63,6 +77,7 @@ def as_shape(value: Any, shape: tuple[int, ...], subject: str = "The result") ->
 
 def as_parts(value: Any, count: int) -> list[Any]:
     """The parts of a result such as (w, b)."""
+    value = as_numbers(value) if isinstance(value, Frame) else value
     is_sequence = isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim)
     if not is_sequence or len(value) != count:
         hint = "Return them with commas between, in the order that the docstring gives."
@@ -89,30 +104,14 @@ def close(got: np.ndarray, right: np.ndarray, case: Case) -> bool:
     return bool((abs(got - right) <= case.rtol * (size + typical / 100) + case.atol).all())
 
 
-def compare(value: Any, expected: Any, case: Case) -> Problem | None:
-    rights = parts_of(expected)
-    subjects = [f"Part {i + 1} of the result" for i in range(len(rights))]
-    if len(rights) == 1:
-        subjects = ["The result"]
-    try:
-        gots = [
-            as_shape(part, right.shape, subject)
-            for part, right, subject in zip(
-                split_like(value, expected), rights, subjects, strict=True
-            )
-        ]
-    except WrongForm as wrong:
-        return wrong.problem
-    for got, right, subject in zip(gots, rights, subjects, strict=True):
-        if not close(got, right, case):
-            return _wrong_values(got, right, subject)
-    return None
-
-
-def _wrong_values(got: np.ndarray, right: np.ndarray, subject: str) -> Problem:
+def wrong_numbers(value: Any, expected: Any, case: Case, subject: str) -> Problem | None:
+    right = np.asarray(expected, float)
+    got = as_shape(value, right.shape, subject)
+    if close(got, right, case):
+        return None
     if np.isfinite(right).all() and not np.isfinite(got).all():
         hint = "Look for a division by zero, an overflow, or the root of a negative number."
         return Problem(f"{subject} holds nan or inf.", hint)
-    hint = "Work a tiny example by hand, and print each step of your function beside it."
+    hint = "Work a tiny example by hand, and print each step of your code beside it."
     wrong = "has the right shape but the wrong values" if right.ndim else "is not the right number"
     return Problem(f"{subject} {wrong}.", hint)

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from linlab_kit.marking.calling import Outcome
-from linlab_kit.marking.compare import Problem, compare
+from linlab_kit.marking.compare import Problem
+from linlab_kit.marking.differences import compare
 from linlab_kit.marking.inspection import Facts
 from linlab_kit.marking.patterns import pattern_in
 from linlab_kit.marking.sheet import Case, Sheet
@@ -27,11 +28,14 @@ def diagnose(sheet: Sheet, trials: list[Trial], facts: Facts) -> Problem:
     first = next(trial for trial in trials if trial.problem)
     problem = first.problem
     assert problem is not None
-    if problem.mistake:
-        return replace(problem, hint=sheet.hints.get(problem.mistake, problem.hint))
-    found = (
-        _known(sheet, trials, first) or _general(trials, first) or _from_code(sheet, facts, first)
-    )
+    problem = replace(problem, hint=sheet.hints.get(str(problem.mistake), problem.hint))
+    if problem.mistake and not problem.is_general:
+        return problem
+    found = _known(sheet, trials, first)
+    if not found and not any(trial.outcome.error for trial in trials):
+        found = sheet.kind.explain([trial.outcome.value for trial in trials])
+    if not (found or problem.mistake):
+        found = _general(trials, first) or _from_code(sheet, facts, first)
     return replace(problem, mistake=found[0], hint=found[1]) if found else problem
 
 
@@ -80,7 +84,7 @@ def _from_code(sheet: Sheet, facts: Facts, first: Trial) -> tuple[str, str] | No
     # The notebook's own data explains wrong values and shapes that do not fit, but no other error.
     if facts.global_data and (not first.outcome.error or slip in _SIZE_SLIPS):
         return "global-used", (
-            f"Your function reads `{facts.global_data[0]}` from the notebook. "
+            f"Your code reads `{facts.global_data[0]}` from the notebook. "
             "It must work on any data, so use only what it gets through its arguments."
         )
     if slip:

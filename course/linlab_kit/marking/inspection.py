@@ -1,4 +1,4 @@
-"""What can be learned about a student's function without calling it."""
+"""What can be learned about a student's function or class without calling it."""
 
 import dis
 import inspect
@@ -22,31 +22,60 @@ class Facts:
 
 
 def facts_about(function: Callable[..., Any]) -> Facts:
-    inner = _innermost(function)
-    if not isinstance(inner, FunctionType):
-        return Facts()
-    code, namespace = inner.__code__, inner.__globals__
-    read = {*_loaded(code, "LOAD_FAST"), *code.co_cellvars}
+    if isinstance(known := getattr(function, "facts", None), Facts):  # it is made from statements
+        return known
+    inner, namespace = _innermost(function), namespace_of(function)
+    codes = [each.__code__ for each in _functions_of(inner)]
+    loaded = {name for code in codes for name in _loaded(code, "LOAD_GLOBAL")}
     return Facts(
-        unused=[i for i, p in enumerate(code.co_varnames[: code.co_argcount]) if p not in read],
-        global_data=sorted({n for n in _loaded(code, "LOAD_GLOBAL") if _is_data(n, namespace)}),
-        reaches=sorted(mentioned(_names(code), namespace)),
+        unused=_unused(inner.__code__) if isinstance(inner, FunctionType) else [],
+        global_data=sorted(name for name in loaded if _is_data(name, namespace)),
+        reaches=sorted(mentioned((n for code in codes for n in _names(code)), namespace)),
     )
 
 
+def _unused(code: CodeType) -> list[int]:
+    read = {*_loaded(code, "LOAD_FAST"), *code.co_cellvars}
+    return [at for at, name in enumerate(code.co_varnames[: code.co_argcount]) if name not in read]
+
+
 def namespace_of(function: Callable[..., Any]) -> dict[str, Any]:
-    return getattr(_innermost(function), "__globals__", {})
+    inner = _innermost(function)
+    owner = max(_functions_of(inner), key=_is_in_the_notebook, default=inner)
+    return getattr(owner, "__globals__", {})
+
+
+def _is_in_the_notebook(function: FunctionType) -> bool:
+    """A class may also have methods that a decorator or a library's base class gave it."""
+    return function.__globals__.get("__name__") == "__main__"
 
 
 def is_part_of(code: CodeType, function: Callable[..., Any]) -> bool:
-    own = getattr(_innermost(function), "__code__", None)
-    return own is not None and code in _nested(own)
+    own = _functions_of(_innermost(function))
+    return any(code in _nested(each.__code__) for each in own) if own else True
 
 
-def is_stub(function: Any) -> bool:
-    """Whether all that `function` does is raise NotImplementedError, as it was handed out."""
-    code = getattr(function, "__code__", None)
-    return isinstance(code, CodeType) and code.co_names == ("NotImplementedError",)
+def is_stub(answer: Any) -> bool:
+    """Whether all that it does is raise NotImplementedError, as it was handed out."""
+    own = _functions_of(answer)
+    return bool(own) and all(f.__code__.co_names == ("NotImplementedError",) for f in own)
+
+
+def _functions_of(value: Any) -> list[FunctionType]:
+    """A function itself, or the methods of a class, or of an object of a notebook's class."""
+    if isinstance(value, FunctionType):
+        return [value]
+    cls = value if isinstance(value, type) else type(value)
+    owners = [each for each in cls.__mro__ if each is value or each.__module__ == "__main__"]
+    members = (member for owner in owners for member in vars(owner).values())
+    found = (_innermost(_function_in(member)) for member in members)
+    return [each for each in found if isinstance(each, FunctionType)]
+
+
+def _function_in(member: Any) -> Any:
+    if isinstance(member, staticmethod | classmethod):
+        return member.__func__
+    return member.fget if isinstance(member, property) else member
 
 
 def reachable(names: set[str], namespace: dict[str, Any]) -> set[str]:
@@ -61,9 +90,9 @@ def mentioned(names: Iterable[str], namespace: dict[str, Any]) -> set[str]:
         name = waiting.pop()
         if name not in found:
             found.add(name)
-            value = _innermost(namespace.get(name))
-            if isinstance(value, FunctionType) and value.__globals__ is namespace:
-                waiting += _names(value.__code__)
+            for function in _functions_of(_innermost(namespace.get(name))):
+                if function.__globals__ is namespace:
+                    waiting += _names(function.__code__)
     return found
 
 

@@ -21,6 +21,7 @@ from linlab_kit.marking.imports import is_students
 MAX_REPEATS = 60
 MIN_ROWS = 80
 _SECONDS_TO_FIND_THE_LOOP = 0.2
+_LONGEST_WAIT = 2  # for a loop that mostly sleeps
 
 
 class TooSlow(BaseException):
@@ -41,6 +42,7 @@ class Tracer:
         self._deadline = deadline  # by `time.monotonic`
         self._steps: Counter[Any] = Counter()
         self._late: dict[FrameType, int] = {}  # the highest line that each ran after the deadline
+        self._stop_at = math.inf
         self._is_students, self._active = cache(is_students), False
 
     @property
@@ -71,7 +73,7 @@ class Tracer:
             self._active = False
             sys.settrace(previous)
             if counts_map:
-                del self._namespace["map"]
+                self._namespace.pop("map", None)
 
     def resume(self, frame: FrameType | None) -> None:
         if self._active and frame:
@@ -102,9 +104,14 @@ class Tracer:
         return self._count
 
     def _look_at_the_clock(self, frame: FrameType, event: str, arg: Any) -> Any:
-        if event in ("line", "opcode") and (overrun := time.monotonic() - self._deadline) > 0:
+        if event in ("line", "opcode") and self.overran:
+            if not self._late:  # by the processor's clock, so that a busy machine changes nothing
+                self._stop_at = time.process_time() + _SECONDS_TO_FIND_THE_LOOP
             self._late[frame] = min(frame.f_lineno, self._late.get(frame, frame.f_lineno))
-            if overrun > _SECONDS_TO_FIND_THE_LOOP:
+            if (
+                time.process_time() > self._stop_at
+                or time.monotonic() > self._deadline + _LONGEST_WAIT
+            ):
                 raise TooSlow(self)
         return self._look_at_the_clock
 

@@ -28,7 +28,7 @@ def pattern_in(results: list[tuple[Any, Case]]) -> tuple[str, str] | None:
             ([as_numbers(p) for p in split_like(value, c.expected)], parts_of(c.expected), c)
             for value, c in results
         ]
-    except WrongForm:
+    except (WrongForm, ValueError, TypeError):  # one of the two is not made of numbers
         return None
     wrong = {
         part

@@ -1,10 +1,13 @@
 """The mark sheet of one exercise: its cases, recorded as data, with no code that solves them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from linlab_kit.kinds.function import FunctionKind
+from linlab_kit.kinds.kind import Kind
 from linlab_kit.marking.plain import record
+from linlab_kit.marking.shipped import Shipped
 
 
 @record
@@ -14,9 +17,10 @@ class Case:
     expected: Any
     rtol: float
     atol: float
-    rule: str  # a name in `rules.RULES`
+    rule: str | Shipped  # a name in `rules.RULES`, or the author's own
     mistaken: dict[str, Any]  # what each known mistake returns; absent where it raises
     reads: int = 0  # how many numbers may come back from a device to the host
+    subjects: list[str] = field(default_factory=list)  # how messages name the result, or its parts
 
 
 @record
@@ -36,6 +40,8 @@ class Sheet:
     groups: list[Group]
     hints: dict[str, str]  # by mistake id
     seconds: float = math.inf  # what is allowed for one call
+    kind: Kind = FunctionKind()
+    hints_on_request: list[str] = field(default_factory=list)  # what `hint` shows, in turn
 
     @property
     def points(self) -> float:

@@ -7,18 +7,19 @@ from typing import Any
 
 import numpy as np
 
+from linlab_kit.kinds.kind import Kind
+from linlab_kit.marking.arguments import split_keywords
 from linlab_kit.marking.calling import TIME_OUT, Outcome, call
 from linlab_kit.marking.compare import Problem, WrongForm
 from linlab_kit.marking.diagnosis import Trial, diagnose
 from linlab_kit.marking.inspection import Facts, facts_about
 from linlab_kit.marking.placement import FAULTS, THROUGH_THE_HOST, Placed, unplaced
-from linlab_kit.marking.plain import identical
-from linlab_kit.marking.rules import RULES
+from linlab_kit.marking.rules import apply_rule
 from linlab_kit.marking.sheet import Case, Sheet
+from linlab_kit.marking.snapshots import identical
 
-NOT_YET = Problem(
-    "Not written yet.", "Replace `raise NotImplementedError()` with your code, and run its cell."
-)
+NOT_YET = "Not written yet."
+WRONG_FORM = "wrong-form"
 TIMED_OUT = Problem(
     "Time-out: the function ran past its time limit.", "Look for a loop that never ends."
 )
@@ -41,6 +42,7 @@ class Verdict:
     trial: Trial | None = None  # where the problem first shows
     printed: str = ""  # on that case, or else on the first
     slowest: float = 0.0  # the seconds of its longest call
+    first_result: Any = None
 
     @property
     def score(self) -> float:
@@ -48,7 +50,7 @@ class Verdict:
 
     @property
     def blank(self) -> bool:
-        return self.problem is NOT_YET
+        return self.problem is not None and self.problem.what == NOT_YET
 
     @property
     def timed_out(self) -> bool:
@@ -57,6 +59,10 @@ class Verdict:
 
 def failed(sheet: Sheet, problem: Problem) -> Verdict:
     return Verdict(sheet, [False] * len(sheet.groups), problem)
+
+
+def not_written(sheet: Sheet) -> Verdict:
+    return failed(sheet, Problem(NOT_YET, sheet.kind.how_to_begin))
 
 
 def mark_function(sheet: Sheet, function: Callable[..., Any], seconds: float = math.inf) -> Verdict:
@@ -86,11 +92,11 @@ def _timed_out(sheet: Sheet, trial: Trial) -> Verdict:
 def mark(sheet: Sheet, outcomes: list[list[Outcome]], facts: Facts) -> Verdict:
     """A group earns its points when all its cases pass. `outcomes` has a list for each group."""
     if all(o.error == "NotImplementedError" for group in outcomes for o in group):
-        return failed(sheet, NOT_YET)
+        return not_written(sheet)
     with np.errstate(all="ignore"):
         by_group = [
             [
-                _trial(group.name, case, outcome, _wrong_result(case, outcome))
+                _trial(group.name, case, outcome, _wrong_result(sheet.kind, case, outcome))
                 for case, outcome in zip(group.cases, results, strict=True)
             ]
             for group, results in zip(sheet.groups, outcomes, strict=True)
@@ -99,13 +105,14 @@ def mark(sheet: Sheet, outcomes: list[list[Outcome]], facts: Facts) -> Verdict:
             not any(t.problem or _broken_condition(sheet, t) for t in group) for group in by_group
         ]
         trials = [trial for group in by_group for trial in group]
+        verdict = Verdict(sheet, passed, first_result=trials[0].outcome.value)
         for trial in trials:
             if trial.problem:
-                return Verdict(sheet, passed, diagnose(sheet, trials, facts), trial)
+                return replace(verdict, problem=diagnose(sheet, trials, facts), trial=trial)
     for trial in trials:
         if problem := _broken_condition(sheet, trial):
-            return Verdict(sheet, passed, problem, trial)
-    return Verdict(sheet, passed)
+            return replace(verdict, problem=problem, trial=trial)
+    return verdict
 
 
 def _trial(group: str, case: Case, outcome: Outcome, problem: Problem | None) -> Trial:
@@ -114,14 +121,16 @@ def _trial(group: str, case: Case, outcome: Outcome, problem: Problem | None) ->
     return Trial(group, shown, outcome, problem, case.args)
 
 
-def _wrong_result(case: Case, outcome: Outcome) -> Problem | None:
+def _wrong_result(kind: Kind, case: Case, outcome: Outcome) -> Problem | None:
     if outcome.error:
-        return _raised(outcome)
-    if outcome.value is None:
+        return _raised(kind, outcome)
+    if form := kind.wrong_form(outcome.value):
+        return Problem(*form, WRONG_FORM)
+    if outcome.value is None and case.expected is not None and kind.is_definition:
         hint = "Is a `return` missing, or does it return a name that is still None?"
-        return Problem("The function returns nothing.", hint, "nothing-returned")
+        return Problem(f"{kind.subject} returns nothing.", hint, "nothing-returned")
     try:
-        problem = RULES[case.rule](outcome.value, case)
+        problem = apply_rule(outcome.value, case)
     except WrongForm as wrong:
         return wrong.problem
     return problem or _wrong_randomness(outcome) or _misplaced(case, outcome)
@@ -138,12 +147,14 @@ _ERROR_HINTS = {
 }
 
 
-def _raised(outcome: Outcome) -> Problem:
+def _raised(kind: Kind, outcome: Outcome) -> Problem:
     if outcome.package:
         return not_offered(outcome.package)
     where = f" on line {outcome.line}" if outcome.line else ""
-    hint = _ERROR_HINTS.get(outcome.error, "Call it yourself on a tiny example to see why.")
-    return Problem(f"The function raises {outcome.error}{where}.", hint, detail=outcome.error_text)
+    hint = _ERROR_HINTS.get(outcome.error, "Try it yourself on a tiny example to see why.")
+    return Problem(
+        f"{kind.subject} raises {outcome.error}{where}.", hint, detail=outcome.error_text
+    )
 
 
 def _wrong_randomness(outcome: Outcome) -> Problem | None:
@@ -160,12 +171,11 @@ def _wrong_randomness(outcome: Outcome) -> Problem | None:
 
 def _broken_condition(sheet: Sheet, trial: Trial) -> Problem | None:
     """What can be wrong with a call that returns the right value."""
-    changed = [name for i, name in enumerate(sheet.parameters) if i in trial.outcome.changed]
-    if changed:
+    by_position, by_name = split_keywords(trial.case.args)
+    names = [*sheet.parameters[: len(by_position)], "` or `".join(by_name)]
+    if changed := [name for at, name in enumerate(names) if at in trial.outcome.changed]:
         hint = "`-=`, `*=` and `a[i] = …` write into the caller's array. Make a new one instead."
-        return Problem(
-            f"The function changes its argument `{changed[0]}`.", hint, "argument-changed"
-        )
+        return Problem(sheet.kind.changes_an_argument.format(changed[0]), hint, "argument-changed")
     if trial.outcome.looped:
         hint = (
             "Comprehensions, `map`, `np.vectorize` and `np.apply_along_axis` are loops too. "

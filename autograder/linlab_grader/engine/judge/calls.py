@@ -11,9 +11,9 @@ from linlab_kernel.requests import Call, Inspect
 from linlab_kit.marking.calling import ERRORS, Outcome
 from linlab_kit.marking.inspection import Facts
 from linlab_kit.marking.placement import FAULTS
-from linlab_kit.marking.plain import snapshot
 from linlab_kit.marking.sheet import Sheet
 from linlab_kit.marking.slips import SLIPS
+from linlab_kit.marking.snapshots import snapshot
 
 _MAX_LINE = 1000
 

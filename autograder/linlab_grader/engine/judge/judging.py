@@ -12,7 +12,7 @@ from linlab_kit.marking.inspection import Facts
 from linlab_kit.marking.sheet import Sheet
 from linlab_kit.marking.verdict import TIMED_OUT, Verdict, failed, mark
 
-MISSING = Problem("No function of this name was defined.", "Keep its name as it was handed out.")
+MISSING = Problem("Nothing of this name was defined.", "Keep its name as it was handed out.")
 _OUT_OF_TIME = Problem("The notebook as a whole ran past its limits before this could be tried.")
 _MARGIN = 1.3  # over the limit that `check` holds, since this may be the slower machine
 _SHARE_AFTER_A_TIME_OUT = 0.2
@@ -88,17 +88,17 @@ class Judge:
         return self._try(execution, sheet, facts, [], self.seconds * _MARGIN)
 
     def _second_chance(self, execution: Execution, first: Judgement, facts: Facts) -> Judgement:
-        """Try again with the library in place of earlier answers that are attempted but wrong."""
-        if not first.verdict.problem:
+        """Try again with references in place of earlier answers that are attempted but wrong."""
+        if not (first.verdict.problem and first.verdict.sheet.kind.takes_stand_ins):
             return first
         wrong = self._wrong_earlier(first.verdict.sheet, facts)
         attempted = [name for name, verdict in wrong.items() if self._is_attempt(verdict)]
         best = first
-        if attempted:
+        if replaced := [name for name in attempted if name in self.references]:
             seconds = self.seconds * _MARGIN + first.seconds * _STAND_IN_SLOWDOWN
             if first.verdict.timed_out:
                 seconds = self.seconds * _SHARE_AFTER_A_TIME_OUT
-            second = self._try(execution, first.verdict.sheet, facts, attempted, seconds)
+            second = self._try(execution, first.verdict.sheet, facts, replaced, seconds)
             best = max(second, first, key=lambda j: (j.verdict.score, sum(j.verdict.passed)))
         if best.verdict.blank and (blank := [name for name in wrong if name not in attempted]):
             problem = Problem(f"It calls `{blank[0]}`, which is not written yet.")

@@ -6,6 +6,7 @@ from linlab_grader.assignment.results import GroupMark, Mark
 from linlab_grader.engine.judge.judging import MISSING, Judgement
 from linlab_grader.notebooks.rebuild import RebuiltCell
 from linlab_grader.sandbox.cell_run import CellRun, error_output
+from linlab_kit.kinds.question import QuestionKind
 from linlab_kit.marking.verdict import Verdict
 from linlab_kit.messages import group_line
 
@@ -42,9 +43,18 @@ def judged_mark(notebook: str, cell: str, judgement: Judgement, answer: CellRun 
         names = " and ".join(f"`{name}`" for name in judgement.stood_in)
         sentences.append(f"It was marked with a correct {names}, so that a mistake costs once.")
     message, mistake = " ".join(filter(None, sentences)), problem.mistake if problem else None
-    return Mark(
-        notebook, cell, sheet.name, verdict.score, sheet.points, message, mistake, _groups(verdict)
-    )
+    earned = verdict.score, sheet.points, message, mistake, _groups(verdict)
+    return Mark(notebook, cell, sheet.name, *earned, concluded=_concluded(verdict))
+
+
+def _concluded(verdict: Verdict) -> str:
+    """To three digits, so that a copy which was rounded is still the same."""
+    kind, answer = verdict.sheet.kind, verdict.first_result
+    if not (isinstance(kind, QuestionKind) and kind.is_personal) or kind.wrong_form(answer):
+        return ""
+    if not kind.options:
+        return f"{answer:.3g}"
+    return ", ".join(sorted(answer)) if kind.several else str(answer)
 
 
 def _groups(verdict: Verdict) -> list[GroupMark]:

@@ -1,5 +1,6 @@
-"""Answer calls to a student's earlier, wrong function from the library, so a mistake costs once."""
+"""Answer for a student's earlier, wrong answer from its reference, so a mistake costs once."""
 
+import re
 import time
 from collections.abc import Callable
 from typing import Any
@@ -7,12 +8,14 @@ from typing import Any
 import numpy as np
 
 from linlab_grader.sandbox.watch import Watch
-from linlab_kit.marking.plain import snapshot
+from linlab_kit.marking.frames import Frame
+from linlab_kit.marking.snapshots import Opaque, revived, snapshot, walk
 
 # The student chooses the arguments and the judge does the work, so the work is bounded.
 _MAX_LENGTH = 1000
 _MAX_NUMBERS = 20_000
 _MAX_COUNT = 20_000
+_HARMLESS_TEXT = re.compile(r"[\w -]{0,100}")  # so that it names no path, and spells no code
 
 
 def answer_from(
@@ -30,8 +33,10 @@ def answer_from(
 
 
 def _evaluate(reference: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-    for argument in [*args, *kwargs.values()]:
-        _require_modest(argument)
+    taken = snapshot((args, kwargs))
+    if not all(map(_is_modest, walk(taken))):
+        raise ValueError("not fit to stand in for")
+    args, kwargs = revived(taken)
     try:
         return reference(*args, **kwargs)
     except ValueError:
@@ -46,12 +51,17 @@ def _zeroed(argument: Any) -> Any:
     return argument if np.isfinite(argument).all() else np.zeros_like(argument)[()]
 
 
-def _require_modest(argument: Any) -> None:
-    if isinstance(argument, list | tuple) and len(argument) <= _MAX_LENGTH:
-        for item in argument:
-            _require_modest(item)
-        return
-    array = np.asarray(argument)
-    too_big = array.size > _MAX_NUMBERS or max(array.shape, default=0) > _MAX_LENGTH
-    if too_big or (array.shape == () and array.dtype.kind in "iu" and abs(array) > _MAX_COUNT):
-        raise ValueError("too large to stand in for")
+def _is_modest(part: Any) -> bool:
+    if isinstance(part, np.ndarray):
+        return (
+            part.size <= _MAX_NUMBERS
+            and max(part.shape, default=0) <= _MAX_LENGTH
+            and (part.ndim > 0 or _is_modest(part.item()))
+        )
+    if isinstance(part, Frame):
+        return len(part) <= _MAX_LENGTH and len(part) * len(part.columns) <= _MAX_NUMBERS
+    if isinstance(part, list | tuple | dict | frozenset):
+        return len(part) <= _MAX_LENGTH
+    if isinstance(part, str):
+        return bool(_HARMLESS_TEXT.fullmatch(part))
+    return abs(part) <= _MAX_COUNT if isinstance(part, int) else not isinstance(part, Opaque)

@@ -60,7 +60,7 @@ class _WorkerRun:
             self.sandbox.open(hidden, settings.mechanisms)
         except CannotConfine as error:
             raise CourseError(f"nothing confines there ({'; '.join(error.reasons)})") from None
-        self.sandbox.preload(setup.plan.imports())
+        self.sandbox.preload(setup.plan.imports(), setup.plan.outline.packages)
         self.cards = self.stack.enter_context(
             card_pool(setup.plan, settings, hidden, settings.mechanisms, _cards_claimed(worker))
         )

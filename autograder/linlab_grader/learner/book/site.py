@@ -71,9 +71,10 @@ def _last_build(folder: Path) -> _BookRecord:
 
 
 def _front_matter(course: Course) -> Files:
-    """The course's own files, over the shipped ones."""
+    """The course's own files, over the shipped ones. Its own front page drops their pages."""
     folders = [root / "course" / "book" for root in (template_folder(), course.root)]
-    return {n: c for f in folders if f.is_dir() for n, c in read_files(f, _IGNORED).items()}
+    shipped, own = (read_files(each, _IGNORED) if each.is_dir() else {} for each in folders)
+    return {n: c for n, c in shipped.items() if not ("index.md" in own and n.endswith(".md"))} | own
 
 
 def _digest_of_inputs(course: Course, solutions: bool) -> str:

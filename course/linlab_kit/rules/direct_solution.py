@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from linlab_kit.marking.compare import Problem, as_parts, as_shape, compare
+from linlab_kit.marking.compare import Problem, as_parts, as_shape
+from linlab_kit.marking.differences import compare
 from linlab_kit.marking.rules import rule
 from linlab_kit.marking.sheet import Case
 
