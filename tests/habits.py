@@ -125,6 +125,21 @@ def scribbles(answer, rng):
     rng.choice([answer.above, answer.below]).append(rng.choice(cells))
 
 
+def overwrites_it_afterwards(answer, rng):
+    answer.below.append(rng.choice([f"{answer.name} = 0.5", f"del {answer.name}"]))
+
+
+def tries_something_first(answer, rng):
+    answer.above.append(f"{answer.name} = {rng.choice(['0', 'undefined_name', '[]'])}")
+
+
+def takes_two_cells(answer, rng):
+    answer.above.append(f"{answer.source}\n{answer.knob} = {answer.name}\nprint({answer.knob})")
+    answer.source = f"{answer.name} = {answer.knob}"
+
+
+WITH_A_VARIABLE = [overwrites_it_afterwards, tries_something_first, takes_two_cells]
+WITH_A_VARIABLE += [times_the_cell, scribbles]
 HABITS = [
     *(reuses_a_constant, changes_a_list_later, reuses_a_helpers_name, takes_a_name_from_a_figure),
     *(searches_slowly, adds_to_the_setup, imports_what_it_never_calls, calls_another_package),
@@ -137,7 +152,10 @@ def honest_work(lesson, seed):
     """The files that a simulated student hands in, and the names of their habits."""
     rng, document, files, used = random.Random(seed), json.loads(blank(lesson)), {}, []
     cells, solved = document["cells"], solutions(lesson)
-    chosen = rng.sample(list(solved), min(len(solved), rng.randint(1, 3)))
+    functions = [
+        name for name, source in solved.items() if re.search(rf"(?m)^def {name}\(", source)
+    ]
+    chosen = rng.sample(functions, min(len(functions), rng.randint(1, 3)))
     for name, source in solved.items():
         at = position(document, name)
         answer = Answer(name, source, _shown_in(cells[:at]))
@@ -145,6 +163,10 @@ def honest_work(lesson, seed):
             for habit in [rng.choice(HABITS), *(h for h in ON_TOP if rng.random() < 0.3)]:
                 habit(answer, rng)
                 used.append(f"{name}: {habit.__name__}")
+        elif name not in functions and not source.startswith("class") and rng.random() < 0.5:
+            habit = rng.choice(WITH_A_VARIABLE)
+            habit(answer, rng)
+            used.append(f"{name}: {habit.__name__}")
         cells[at]["source"] = answer.source
         under = position(document, f"check_{name}") + 1
         under = rng.choice([under, len(cells) - 1])

@@ -11,6 +11,8 @@ import nbformat
 import numpy as np
 
 from linlab_grader.checks.lesson import load_checks
+from linlab_kit.kinds.kind import Work
+from linlab_kit.needs import Ran, lines_of
 
 ROOT = Path(__file__).parents[2]
 LESSONS = sorted(path.name.partition(".")[0] for path in ROOT.glob("source/*.checks.py"))
@@ -51,10 +53,10 @@ def prose(lesson):
 
 
 def definitions(lesson):
-    """The solution's top-level imports and functions, given ones included."""
+    """The solution's top-level imports, functions and classes, given ones included."""
     for cell in notebook(lesson).cells:
         if cell.cell_type == "code" and "illustration" not in cell.metadata.get("tags", []):
-            kinds = ast.FunctionDef | ast.Import | ast.ImportFrom
+            kinds = ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom
             yield from (node for node in ast.parse(cell.source).body if isinstance(node, kinds))
 
 
@@ -71,12 +73,25 @@ def solved(lesson, *more):
     return namespace
 
 
-def answer(lesson, name, source):
-    """A function from a `lambda`, or from statements that define `name`, amid the solutions."""
+def answer(lesson, name, source=""):
+    """What the judge would call for this text in the answer's cell, or else for the solution.
 
-    source = textwrap.dedent(source).strip()
+    For a function, a `lambda` will do.
+    """
+    source, exercise = textwrap.dedent(source).strip(), exercises(lesson)[name]
     source = f"{name} = {source}" if source.startswith("lambda") else source
-    return solved(lesson, *ast.parse(source).body)[name]
+    if exercise.kind.is_definition:
+        return exercise.adapted(solved(lesson, *ast.parse(source).body)[name])
+    *above, own = _cells_up_to(lesson, name)
+    ran = tuple(Ran(line.source, line.index, True) for line in lines_of([*above, source or own]))
+    return exercise.kind.as_function(name, None, Work({}, ran))
+
+
+def _cells_up_to(lesson, name):
+    cells = [cell for cell in notebook(lesson).cells if cell.cell_type == "code"]
+    ids = [cell.metadata.get("nbgrader", {}).get("grade_id") for cell in cells]
+    kept = cells[: ids.index(name) + 1]
+    return [cell.source for cell in kept if "illustration" not in cell.metadata.get("tags", [])]
 
 
 _OPERATORS = {
@@ -128,9 +143,14 @@ def _variants(node, parameters):
 
 
 def mutants(lesson, name):
-    """Each small change to a solution: the line as it then reads, and the changed definition."""
-    original = [node for node in definitions(lesson) if getattr(node, "name", "") == name][-1]
-    parameters = [argument.arg for argument in original.args.args]
+    """Each small change to a solution: the line as it then reads, and the changed text."""
+    exercise = exercises(lesson)[name]
+    if exercise.kind.is_definition:
+        original = [node for node in definitions(lesson) if getattr(node, "name", "") == name][-1]
+    else:
+        original = ast.parse(_cells_up_to(lesson, name)[-1])
+    is_function = isinstance(original, ast.FunctionDef)
+    parameters = [each.arg for each in original.args.args] if is_function else []
     before = ast.unparse(original).splitlines()
     for node in (part for statement in original.body for part in ast.walk(statement)):
         for variant in _variants(node, parameters):
@@ -138,4 +158,4 @@ def mutants(lesson, name):
             after = ast.unparse(ast.fix_missing_locations(mutant))
             changed = [line.strip() for line in after.splitlines() if line not in before]
             if changed:
-                yield changed[0], ast.parse(after).body[0]
+                yield changed[0], after

@@ -60,7 +60,9 @@ def test_untouched_it_runs_to_the_end_and_then_solved_it_passes_every_check(
     """Both in one kernel, as a student would, since starting one is slow."""
     untouched = nbformat.reads(files[f"{lesson}.ipynb"].decode(), 4)
     solved = [
-        nbformat.v4.new_code_cell(c.source) for c in notebook(lesson).cells if c.cell_type == "code"
+        nbformat.v4.new_code_cell(c.source.replace('id = "example"', 'id = "simulated"'))
+        for c in notebook(lesson).cells
+        if c.cell_type == "code"
     ]
     untouched.cells += solved
     shown = outputs_of(untouched, files, tmp_path)

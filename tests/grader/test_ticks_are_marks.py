@@ -51,6 +51,9 @@ def test_the_ticks_and_the_marks_agree(seed, lesson_of, sandbox, tmp_path, recor
     marks = {mark.name: mark for mark in grade_submission(plan, sandbox, files)[0].marks}
     for sheet in plan.sheets:
         mark = marks[sheet.name]
+        if sheet.kind.is_secret:  # it shows no tick, and no habit makes its answer wrong
+            assert mark.score == sheet.points, (habits, mark.message)
+            continue
         seen = max((float(points) for name, points in ticks if name == sheet.name), default=0)
         # A mistake costs once, and `check` cannot know how much that gives back. It must say so.
         explained = re.search(rf"`{sheet.name}`: .*The grader|`{sheet.name}`: .*changed", summary)

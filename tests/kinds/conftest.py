@@ -65,7 +65,7 @@ def example(tmp_path_factory, sandbox):
 
 @pytest.fixture
 def written(tmp_path):
-    """Writes the lesson `own`, from its checks and its solutions, each of which is worth a point."""
+    """Writes the lesson `own`, from its checks and its solutions. Each is worth a point."""
 
     def write(checks, given="", files=None, **solutions):
         course = new_course(tmp_path / "course")

@@ -206,9 +206,9 @@ CHAIN = """
     sigmoid, Model = Exercise("sigmoid"), Class("Model")
     centre, chances = Value("centre", given="x"), Value("chances", given="x")
     sigmoid.group("numbers", 1)(lambda rng: [rng.normal(size=4)])
-    Model.group("a fit", 1)(
-        lambda rng: [Model.new(2.0).do("fit", rng.normal(size=5)).call("predict", rng.normal(size=3))]
-    )
+    @Model.group("a fit", 1)
+    def _(rng):
+        yield Model.new(2.0).do("fit", rng.normal(size=5)).call("predict", rng.normal(size=3))
     for value in (centre, chances):
         value.group("other data", 1)(lambda rng: rng.normal(size=(2, 6)))
     top = Question("top", 1, 0.9655)
@@ -272,8 +272,9 @@ def test_text_keywords_and_tables_arrive_as_they_were_given(lesson):
     assert verify(own.course, "own", own.sandbox) == []
     for right in [
         "by_town = people.pivot_table(index='town', values=['height', 'age'])",
-        "people.set_index('town', inplace=True)\npeople.head()\nby_town = people.groupby(level=0).mean()",
-        "g = people.groupby('town')\nby_town = pd.DataFrame({c: g[c].mean() for c in ['height', 'age']})",
+        "people.set_index('town', inplace=True)\nby_town = people.groupby(level=0).mean()",
+        "g = people.groupby('town')\n"
+        "by_town = pd.DataFrame({c: g[c].mean() for c in ['height', 'age']})",
     ]:
         assert lost(own.marks(by_town=right)) == {}
     for wrong, mistake in [
