@@ -12,7 +12,7 @@ from linlab_grader.grade.grading import plan_for
 from linlab_grader.release.release import release
 from linlab_grader.sandbox import launch
 from linlab_grader.sandbox.sandbox import Sandbox
-from tools import LESSON, NOTEBOOK, SECRET
+from tools import LESSON, NOTEBOOK, SECRET, fixed_course
 
 settings.register_profile(
     "seeded",
@@ -36,10 +36,18 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def released(tmp_path_factory):
-    """A course with the first lesson released. Tests that change one use `course`."""
-    course = copy_course(tmp_path_factory.mktemp("released"))
+    """A course with the fixed first lesson released. Tests that change one use `course`."""
+    course = fixed_course(tmp_path_factory.mktemp("released"))
     (course.make_state() / "secret").write_text(SECRET)
     release(course, LESSON)
+    return course
+
+
+@pytest.fixture(scope="session")
+def shipped(tmp_path_factory):
+    """A copy of the course as it ships, for tests of the lessons themselves."""
+    course = copy_course(tmp_path_factory.mktemp("shipped"))
+    (course.make_state() / "secret").write_text(SECRET)
     return course
 
 

@@ -1,18 +1,27 @@
-"""Small courses, and notebooks as students might hand them in."""
+"""Small courses, and notebooks as students might hand them in.
+
+Most tests need a small lesson that never changes. That is lesson 01 as the stored course has it,
+which `blank`, `solutions` and `work` give unless they are given the name of a shipped lesson.
+"""
 
 import json
 import os
 import subprocess
 import sys
 import sysconfig
+import tarfile
+import tempfile
 import textwrap
+from functools import cache
 from pathlib import Path
 
 import nbformat
 from nbformat import v4
 
+from linlab_grader.assignment.building import build
 from linlab_grader.base.files import write_files
 from linlab_grader.course.course import Course
+from linlab_grader.course.template import copy_course
 from linlab_grader.demo.simulation import fill_in
 from linlab_kernel import landlock
 
@@ -56,17 +65,36 @@ def machine_has(mechanism):
         return False
 
 
-def blank(lesson=LESSON):
-    return (ROOT / "release" / lesson / f"{lesson}.ipynb").read_bytes()
+@cache
+def _fixed_source():
+    with tarfile.open(ROOT / "tests" / "stored" / "format-1.tar.xz") as archive:
+        names = (f"{LESSON}/{NOTEBOOK}", f"{LESSON}.checks.py")
+        return {name: archive.extractfile(f"./course/source/{name}").read() for name in names}
 
 
-def solutions(lesson=LESSON):
-    cells = nbformat.read(ROOT / "source" / lesson / f"{lesson}.ipynb", 4).cells
+def fixed_course(folder):
+    """The shipped course, with the lesson that never changes in place of its first."""
+    course = copy_course(folder)
+    write_files(folder / "source", _fixed_source())
+    return course
+
+
+@cache
+def blank(lesson=None):
+    if lesson:
+        return (ROOT / "release" / lesson / f"{lesson}.ipynb").read_bytes()
+    with tempfile.TemporaryDirectory() as folder:
+        return build(fixed_course(Path(folder)), LESSON).files[NOTEBOOK]
+
+
+def solutions(lesson=None):
+    shipped = lesson and (ROOT / "source" / lesson / f"{lesson}.ipynb").read_bytes()
+    cells = nbformat.reads((shipped or _fixed_source()[f"{LESSON}/{NOTEBOOK}"]).decode(), 4).cells
     flagged = [(cell.metadata.get("nbgrader", {}), cell) for cell in cells]
     return {f["grade_id"]: c.source for f, c in flagged if f.get("solution") and not f["grade"]}
 
 
-def work(lesson=LESSON, /, *, solved=True, first=(), last=(), **answers):
+def work(lesson=None, /, *, solved=True, first=(), last=(), **answers):
     """The lesson with these answers, and with scratch cells after its set-up and at its end."""
     answers = {name: textwrap.dedent(source) for name, source in answers.items()}
     document = json.loads(fill_in(blank(lesson), (solutions(lesson) if solved else {}) | answers))

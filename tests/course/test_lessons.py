@@ -21,8 +21,8 @@ def lesson(request):
 
 
 @pytest.fixture(scope="module")
-def files(released, lesson):
-    return build(released, lesson).files
+def files(shipped, lesson):
+    return build(shipped, lesson).files
 
 
 def flags(cell):
@@ -49,8 +49,8 @@ def test_the_committed_release_is_current_and_holds_no_answer(lesson, files):
     assert not any(cell.get("outputs") for cell in notebook(lesson).cells)
 
 
-def test_verify_passes(released, sandbox, lesson):
-    assert verify(released, lesson, sandbox) == []
+def test_verify_passes(shipped, sandbox, lesson):
+    assert verify(shipped, lesson, sandbox) == []
 
 
 @pytest.mark.slow

@@ -20,8 +20,8 @@ LESSONS = sorted(path.name.removesuffix(".checks.py") for path in ROOT.glob("sou
 @pytest.mark.slow
 @pytest.mark.parametrize("lesson", LESSONS)
 @pytest.mark.parametrize("python", PYTHONS)
-def test_a_handout_runs_untouched_and_solved(python, lesson, course, linlab, tmp_path):
-    linlab(course.root, "handout", lesson, "--out", tmp_path / "a.ipynb")
+def test_a_handout_runs_untouched_and_solved(python, lesson, shipped, linlab, tmp_path):
+    linlab(shipped.root, "handout", lesson, "--out", tmp_path / "a.ipynb")
     untouched = (tmp_path / "a.ipynb").read_bytes()
     for notebook, total in (
         (untouched, r"^0 of \d+ points for code"),

@@ -7,9 +7,18 @@ import pytest
 from linlab_grader.assignment.plan import make_plan
 from linlab_grader.base.files import read_files, write_files
 from linlab_grader.checks.exercise import VISIBLE_SEED
-from linlab_grader.course.template import copy_course
 from linlab_grader.learner import marking
-from tools import LESSON, NOTEBOOK, blank, edited, notebook_of, ordinary_course, tracked, work
+from tools import (
+    LESSON,
+    NOTEBOOK,
+    blank,
+    edited,
+    fixed_course,
+    notebook_of,
+    ordinary_course,
+    tracked,
+    work,
+)
 
 NO_HALF = "def cost(X, t, w, b):\n    return np.mean((X @ w + b - t) ** 2)"
 
@@ -41,7 +50,7 @@ def test_study_keeps_out_of_the_source(course, linlab):
 def test_away_from_a_course_the_shipped_one_is_used_and_never_written(
     linlab, tmp_path, monkeypatch
 ):
-    shipped = copy_course(tmp_path / "shipped").root
+    shipped = fixed_course(tmp_path / "shipped").root
     (shipped / "course" / "course.toml").write_text(f'lessons = ["{LESSON}"]')
     monkeypatch.setattr("linlab_grader.learner.nearest.template_folder", lambda: shipped)
     before = read_files(shipped)
