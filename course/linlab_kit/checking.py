@@ -20,6 +20,7 @@ from linlab_kit.marking.imports import offered
 from linlab_kit.marking.inspection import facts_about
 from linlab_kit.marking.placement import DeviceCall
 from linlab_kit.marking.sheet import Sheet
+from linlab_kit.marking.snapshots import identical
 from linlab_kit.marking.verdict import Verdict, failed, mark_function, not_written
 from linlab_kit.needs import needs_of
 from linlab_kit.samples import EXAMPLE_ID, typed_id
@@ -71,8 +72,14 @@ def check_all() -> None:
             # Or each answer that calls an endless function would wait out the limit again.
             endless = next((each.problem for each in wrong if each.timed_out), None)
             verdict = failed(sheet, endless) if endless else _mark(sheet, answer, work)
+            if sheet.kind.is_secret and _differs_from_its_check(verdict):
+                verdict = failed(sheet, messages.UNCHECKED)
             verdicts[name] = verdict
-            if verdict.problem and (reason := _may_earn_more(verdict, wrong)):
+            if (
+                verdict.problem
+                and not sheet.kind.is_secret
+                and (reason := _may_earn_more(verdict, wrong))
+            ):
                 reasons[name] = reason
         blank = blank_written_answers(session.lesson, work.names)
         messages.show(messages.summary(list(verdicts.values()), reasons, blank))
@@ -186,6 +193,13 @@ def _wrong_earlier_answer(sheet: Sheet, answer: Any, work: Work) -> str | None:
     earlier = _used_by(sheet, answer, work, list(sheets)[: list(sheets).index(sheet.name)])
     wrong = (name for name in earlier if _mark(sheets[name], work.names.get(name), work).problem)
     return None if sheet.kind.is_secret else next(wrong, None)
+
+
+def _differs_from_its_check(verdict: Verdict) -> bool:
+    shown = session.shown.get(verdict.sheet.name)
+    if shown is None or shown.problem:
+        return False
+    return not identical(shown.first_result, verdict.first_result)
 
 
 def _may_earn_more(verdict: Verdict, wrong_earlier: list[Verdict]) -> str:

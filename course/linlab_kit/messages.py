@@ -32,6 +32,7 @@ NO_ID = Problem(
     "It is marked on your own sample, and you have not typed your id.",
     'Put your id in the quotes of `student_id = "example"`, and run the cells from there on.',
 )
+UNCHECKED = Problem("It has changed since its `check`, and the answer that stands there is marked.")
 STALE_SAMPLE = Problem(
     "Your id has changed since your sample was drawn.", "Run the cells from your id on."
 )

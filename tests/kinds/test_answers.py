@@ -4,11 +4,16 @@ import io
 import json
 import zipfile
 
+import cloudpickle
 import numpy as np
 import pytest
 
+from linlab_grader.engine.submission import grade_submission
 from linlab_grader.release.verify import verify
+from linlab_grader.sandbox.execution import Execution, Step
+from linlab_grader.sandbox.sandbox import UNCONFINED, Sandbox
 from linlab_kit.marking.plain import loads
+from linlab_kit.outline import NO_LESSON
 from linlab_kit.samples import sample_for
 from tools import edited, position
 
@@ -179,6 +184,17 @@ def test_a_value_counts_where_its_check_stands(example, later):
     assert example.marks(after={"check_excess": later})["excess"].score == 1
 
 
+def test_trying_another_id_afterwards_costs_nothing(example):
+    assert lost(example.marks("ab123", after={"check_worst_day": "student_id = 'cd456'"})) == {}
+
+
+def test_a_plan_of_every_kind_can_be_sent_to_a_worker(example):
+    plan = cloudpickle.loads(cloudpickle.dumps(example.plan))
+    work = example.work("ab123", share_late="def share_late(delays, limit=5): return 0")
+    result, _ = grade_submission(plan, example.sandbox, {f"{example.name}.ipynb": work})
+    assert result.auto_score == 6
+
+
 def test_an_endless_value_costs_only_itself(example):
     marks = example.marks(excess="excess = 0\nwhile excess >= 0: excess += delays[0]")
     assert list(lost(marks)) == ["excess"] and "Time-out" in marks["excess"].message
@@ -306,6 +322,22 @@ def test_a_package_that_the_grader_lacks_is_its_own_fault(lesson):
     own = lesson(ONE + "lesson = Lesson(packages='not_installed')", f="def f(x): return x")
     result = own.result(own.work())
     assert result.fault and not result.marks and "offers not_installed" in result.notes[0]
+
+
+def test_an_offered_package_is_loaded_once_unless_it_starts_a_thread(
+    example, tmp_path, monkeypatch
+):
+    waits = "threading.Thread(target=time.sleep, args=[20], daemon=True).start()"
+    (tmp_path / "calm.py").write_text("")
+    (tmp_path / "busy.py").write_text(f"import threading, time\n{waits}")
+    monkeypatch.syspath_prepend(tmp_path)
+    step = Step("import sys\nprint([name in sys.modules for name in ('calm', 'busy')])")
+    with Sandbox(example.course.settings) as sandbox:
+        sandbox.open([], [UNCONFINED])
+        sandbox.preload(["calm", "busy"], ["calm", "busy"])
+        with Execution(sandbox, {}, [step], NO_LESSON, 10) as execution:
+            execution.kernel()
+    assert step.run.outputs[0]["text"] == "[True, False]\n"
 
 
 def test_a_lesson_sets_its_own_limits(lesson):

@@ -68,6 +68,7 @@ def test_questions_hints_and_own_samples(example, said):
         "from linlab_kit import failing_keywords\nfailing_keywords()",
         "class RunningMean: pass\ncheck(RunningMean)",
         "def plot_delays(d): plt.plot(d)\ncheck(plot_delays)\nplt.get_fignums()",
+        "changed = 'a'\ncheck(changed)\nchanged = 'b'\ncheck_all()",
     )
     assert "6 of 6 points" in shown[0] and "• `changed`: answered a, c" in shown[0]
     assert "is not right" in shown[1] and "The median is the middle delay" in shown[1]
@@ -80,3 +81,4 @@ def test_questions_hints_and_own_samples(example, said):
     assert "**failing_keywords()" in shown[9] and shown[10] == "{'limit': 8}"
     assert "it.add(arg1)" in shown[11]
     assert "missing from the figure" in shown[12] and shown[12].endswith("[]")
+    assert "✗ `changed`: 0 of 1 point. It has changed since its `check`" in shown[13]

@@ -6,9 +6,11 @@ from pathlib import PurePosixPath
 
 from linlab_grader.base.errors import Unreadable
 from linlab_grader.base.files import Files, is_ignored, overlay
+from linlab_grader.base.notebook_files import is_notebook
 from linlab_grader.base.zips import DAMAGE, NAME_BYTES, Entry, entries_in
 
 _MAX_DEPTH = 10
+_MOST_OPENED = 10
 
 
 def with_zips_opened(files: Files, ignore: list[str], most_bytes: int, most_files: int) -> Files:
@@ -30,12 +32,21 @@ def with_zips_opened(files: Files, ignore: list[str], most_bytes: int, most_file
 def _unpack(content: bytes, ignore: list[str], most_bytes: int, most_files: int) -> Files:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         entries = {entry.path: entry for entry in entries_in(archive) if _is_wanted(entry, ignore)}
-        if not any(".ipynb" in name.lower() for name in entries):
+        if not _has_a_notebook(entries, most_bytes):
             return {}
         if len(entries) > most_files or sum(e.size for e in entries.values()) > most_bytes:
             raise Unreadable("unpacks to more than a submission may hold")
         folders = {str(parent) for name in entries for parent in PurePosixPath(name).parents}
         return {name: entry.read() for name, entry in entries.items() if name not in folders}
+
+
+def _has_a_notebook(entries: dict[str, Entry], most_bytes: int) -> bool:
+    """A zip of data may hold thousands of files, so only a few are looked into."""
+    likely = [e for n, e in entries.items() if PurePosixPath(n).suffix in ("", ".json", ".txt")]
+    small = [entry for entry in likely if entry.size <= most_bytes / _MOST_OPENED][:_MOST_OPENED]
+    return any(is_notebook(name, b"") for name in entries) or any(
+        is_notebook("", entry.read()) for entry in small
+    )
 
 
 def _is_wanted(entry: Entry, ignore: list[str]) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from linlab_grader.base.errors import CourseError
 from linlab_grader.base.files import digest, read_files, replacing, write_files
+from linlab_grader.base.notebook_files import is_notebook
 from linlab_grader.collect.download.sorting import SentFile
 from linlab_grader.collect.download.unpacking import admitted, unpack
 from linlab_grader.collect.ledger import Attempt, Ledger
@@ -31,7 +32,7 @@ class AttemptStore:
         new = Attempt(
             *(platform, label.key, label.name, content),
             folder=f"{safe_id(label.key)}-{content[:12]}",
-            notebooks=sum(".ipynb" in name or name.endswith(".zip") for name in files),
+            notebooks=sum(is_notebook(n, c) or n.endswith(".zip") for n, c in files.items()),
             time=label.time or stamped,
             serial=max(sent.label.serial for sent in upload),
             zipped=max(sent.entry.zipped for sent in upload),

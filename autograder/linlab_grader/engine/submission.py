@@ -1,7 +1,7 @@
 """Grade one submission: files in, marks and files out. It knows no folder and no gradebook."""
 
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
@@ -61,9 +61,13 @@ def executions(
             yield from grading.lesson_runner(master, found[master.name], code).executions(done)
 
 
-def sample_id_in(notebooks: Iterable[Notebook]) -> str:
-    cells = (cell for notebook in notebooks for cell in notebook.cells if cell.kind == "code")
-    return typed_id(s for c in cells if ID_VARIABLE in c.source for s in statements_of(c.source))
+def sample_id_in(notebooks: Iterable[Notebook], questions: Collection[str]) -> str:
+    """The id as it stands at the last check of these questions. A later one is an experiment."""
+    sources = (c.source for notebook in notebooks for c in notebook.cells if c.kind == "code")
+    relevant = (s for s in sources if any(name in s for name in (ID_VARIABLE, *questions)))
+    statements = [statement for source in relevant for statement in statements_of(source)]
+    ends = [at for at, statement in enumerate(statements) if statement.checks & {*questions}]
+    return typed_id(statements[: max(ends, default=None)])
 
 
 def fault(error: BaseException) -> Result:
@@ -95,7 +99,7 @@ class _Grading:
     def grade(self, files: Files) -> tuple[Result, Files]:
         found, notebooks = self.unpack(files), {}
         if self.plan.personal:
-            self.plan = self.plan.for_sample_of(sample_id_in(found.values()))
+            self.plan = self.plan.for_sample_of(sample_id_in(found.values(), self.plan.personal))
         for master in self.plan.masters:
             if master.name in found:
                 notebooks[f"{master.name}.ipynb"] = self._notebook(master, found[master.name])

@@ -86,7 +86,7 @@ def _typed_ids(course: Course, plan: Plan) -> dict[str, str]:
     for student in course.students(plan.assignment):
         with suppress(Unreadable, OSError):  # grading it will say why
             found = find_notebooks(store.submission(student), plan.masters, [])
-            typed[student] = sample_id_in(each.notebook for each in found.values())
+            typed[student] = sample_id_in((each.notebook for each in found.values()), plan.personal)
     return typed
 
 
