@@ -215,6 +215,7 @@ def test_a_file_is_found_however_it_was_named_packed_or_saved(course, grade):
         "no_ending": {"my work": WORK},
         "nested": {"work/final/a.ipynb": WORK, "work/.ipynb_checkpoints/a.ipynb": blank()},
         "zipped": {"w.zip": zipped({"x/a.ipynb": WORK, "__MACOSX/x/._a.ipynb": b"", "../up": b""})},
+        "zipped_json": {"w.zip": zipped({"x/a.json": WORK})},
         "beside_a_blank": {NOTEBOOK: blank(), "mine.ipynb": WORK},
         "beside_a_draft": {NOTEBOOK: work(solved=False, rmse="def rmse(): 0"), "mine.ipynb": WORK},
         "bom": {NOTEBOOK: b"\xef\xbb\xbf" + WORK},
