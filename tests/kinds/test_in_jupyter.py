@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from bs4 import BeautifulSoup
 
 from jupyter_tools import run_in_jupyter
 from linlab_grader.base.files import read_files, write_files
@@ -82,3 +83,13 @@ def test_questions_hints_and_own_samples(example, said):
     assert "it.add(arg1)" in shown[11]
     assert "missing from the figure" in shown[12] and shown[12].endswith("[]")
     assert "✗ `changed`: 0 of 1 point. It has changed since its `check`" in shown[13]
+
+
+def test_the_book_answers_practice_questions_and_no_others(example, linlab, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    book = tmp_path / "book"
+    linlab(example.course.root, "read", "--no-browser", "--no-solutions", "--out", book)
+    text = BeautifulSoup((book / "01_example/01_example.html").read_text(), "html.parser").text
+    assert "The answer is a." in text and "The median is the middle delay" in text
+    assert "changed = ..." in text and '"c"]' not in text and "not yet" not in text
+    assert not (book / "notation.html").exists()

@@ -14,6 +14,7 @@ from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, ClearSolut
 from traitlets.config import Config
 
 from linlab_grader.base.files import Files
+from linlab_grader.learner.book.practice import practice_answers
 from linlab_grader.learner.book.running import outputs_of
 from linlab_kit.visible import ARCHIVE
 
@@ -40,7 +41,18 @@ class Chapter:
             if _answer_id(cell)
         }
         cells = nbformat.reads(released.decode(), 4).cells
-        return cls(name, [c for c in cells if not _KIT_CHECK.fullmatch(c.source)], answers, files)
+        practice = practice_answers(files)
+        shown = [_for_a_reader(c, practice) for c in cells if not _KIT_CHECK.fullmatch(c.source)]
+        return cls(name, shown, answers, files)
+
+
+def _for_a_reader(cell: NotebookNode, practice: dict[str, str]) -> NotebookNode:
+    """A page has no `check`, so a practice question's cell becomes its answer, folded away."""
+    checked = re.findall(r"^check\((\w+)\)", cell.source, re.MULTILINE)
+    answers = [practice[name] for name in checked if name in practice and cell.cell_type == "code"]
+    if not answers:
+        return cell
+    return v4.new_markdown_cell(_folded("practice", "Decide, and then look", "\n\n".join(answers)))
 
 
 def _model_answer(source: str, config: Config) -> str:
