@@ -9,6 +9,7 @@ from typing import Any, ParamSpec
 import matplotlib.pyplot as plt
 from cycler import cycler
 
+from linlab_kit import messages
 from linlab_kit.session import session
 from linlab_kit.waiting import once_written
 
@@ -32,6 +33,13 @@ STYLE: Any = {
     "lines.linewidth": 2,
     "lines.markersize": 4,
 }
+
+NO_WIDGETS = (
+    "This is a still picture. For sliders, run `%pip install ipywidgets` in a new cell, "
+    "and then restart Jupyter."
+)
+RUN_AGAIN = "Once you have written it, run this cell again to get the figure and its sliders."
+IF_STUCK = "If the sliders are missing or do nothing, run the cells down to this one again."
 
 
 def figure(draw: Callable[P, None]) -> Callable[P, None]:
@@ -57,11 +65,20 @@ def sliders(draw: Callable[..., None], **choices: tuple[Sequence[Any], Any]) -> 
 
     Where widgets cannot run, it is drawn once, at the first values.
     """
-    if not _widgets_can_run():
+    if not _a_person_is_there():
         draw(**{name: first for name, (_, first) in choices.items()})
-        return
+    elif importlib.util.find_spec("ipywidgets"):
+        _with_sliders(draw, choices)
+    else:
+        draw(**{name: first for name, (_, first) in choices.items()})
+        messages.show(messages.Message(messages.WAITING, "", [NO_WIDGETS]))
+
+
+def _with_sliders(draw: Callable[..., None], choices: dict[str, tuple[Sequence[Any], Any]]) -> None:
+    """The picture is an ordinary output, since a saved notebook keeps those and loses widgets."""
     import ipywidgets
     from IPython.display import display
+    from IPython.utils.capture import capture_output
 
     controls = {
         name: ipywidgets.SelectionSlider(
@@ -73,11 +90,51 @@ def sliders(draw: Callable[..., None], **choices: tuple[Sequence[Any], Any]) -> 
         )
         for name, (values, first) in choices.items()
     }
-    display(ipywidgets.VBox([*controls.values(), ipywidgets.interactive_output(draw, controls)]))
+
+    def attempt() -> tuple[Any, Exception | None]:
+        with capture_output() as drawn:
+            try:
+                draw(**{name: control.value for name, control in controls.items()})
+            except Exception as error:
+                return drawn, error
+        return drawn, None
+
+    def note(drawn: Any, error: Exception | None) -> messages.Message:
+        printed = drawn.stdout + drawn.stderr
+        if error is None:
+            return messages.Message(messages.WAITING, "", [IF_STUCK], printed=printed)
+        lines = [f"{type(error).__name__}: {error}", "Do the checks of your functions pass?"]
+        title = "This setting could not be drawn, so the picture has not changed."
+        return messages.Message(messages.WRONG, title, lines, printed=printed)
+
+    def redraw(_: Any) -> None:
+        drawn, error = attempt()
+        if picture := _picture_in(drawn):
+            shown.update(picture.data, metadata=picture.metadata, raw=True)
+        below.update(note(drawn, error))
+
+    drawn, error = attempt()
+    if not (picture := _picture_in(drawn)):
+        drawn.show()
+        if error:
+            raise error
+        if drawn.outputs:  # `figure` has said which answer it waits for
+            messages.show(messages.Message(messages.WAITING, "", [RUN_AGAIN]))
+        return
+    display(ipywidgets.VBox([*controls.values()]))
+    shown = display(picture.data, metadata=picture.metadata, raw=True, display_id=True)
+    below = display(note(drawn, None), display_id=True)
+    for control in controls.values():
+        control.observe(redraw, "value")
 
 
-def _widgets_can_run() -> bool:
-    if session.judged or "IPython" not in sys.modules or not importlib.util.find_spec("ipywidgets"):
+def _picture_in(drawn: Any) -> Any:
+    pictures = (o for o in drawn.outputs if any(kind.startswith("image/") for kind in o.data))
+    return next(pictures, None)
+
+
+def _a_person_is_there() -> bool:
+    if session.judged or "IPython" not in sys.modules:
         return False
     # A person's front end accepts input; nbconvert and other batch runners say that they do not.
     kernel = getattr(sys.modules["IPython"].get_ipython(), "kernel", None)
