@@ -4,10 +4,19 @@ import numpy as np
 
 import linlab
 from linlab_grader import draws
-from linlab_grader.checks import Exercise, Rng
+from linlab_grader.checks import Exercise, OwnSample, Practice, Question, Rng
+from linlab_kit import data
 
 # Every case has over a billion partitions, so two seeds never agree. That rules out k = n.
-kfold_indices = Exercise(linlab.kfold_indices)
+kfold_indices = Exercise(
+    linlab.kfold_indices,
+    hints=[
+        "Shuffle all the row numbers once, and then cut that one list into k pieces.",
+        "`rng.permutation(n)` gives 0 to n - 1 in a random order. `np.split` needs equal "
+        "pieces, but `np.array_split` does not.",
+        "Fill in the gaps:\nshuffled = ___\nreturn np.array_split(___, ___)",
+    ],
+)
 
 
 def seeded(rng, *sizes):
@@ -183,7 +192,22 @@ def add_shared_mistakes(exercise, pairs):
         return table(X, t, lams, pairs(len(t), *folds), lambda X, t, lam: ridge(X, t, lam / len(t)))
 
 
-ridge_cv_costs = Exercise(linlab.ridge_cv_costs)
+ridge_cv_costs = Exercise(
+    linlab.ridge_cv_costs,
+    hints=[
+        "Each entry needs one fit, to the rows outside a fold, and one cost, on the rows "
+        "inside it.",
+        "`X[fold]` picks the rows of a fold, and `np.delete(X, fold, axis=0)` gives the "
+        "others. Treat `t` alike.",
+        "Fill in the gaps:\n"
+        "costs = np.zeros((___, ___))\n"
+        "for k, fold in enumerate(folds):\n"
+        "    for j, lam in enumerate(lams):\n"
+        "        w, b = fit_ridge(___, ___, lam)\n"
+        "        costs[k, j] = ___\n"
+        "return costs",
+    ],
+)
 
 
 @ridge_cv_costs.group("everyday data", 1.5)
@@ -241,7 +265,14 @@ def _(X, t, lams, folds):
     return table(X, t, lams, [(np.delete(rows, k), fold) for k, fold in enumerate(folds)])
 
 
-ridge_loo_costs = Exercise(linlab.ridge_loo_costs)
+ridge_loo_costs = Exercise(
+    linlab.ridge_loo_costs,
+    hints=[
+        "This is K-fold cross-validation with particular folds. What are they, for three rows?",
+        "A fold is an array of row numbers, even when it holds only one: `np.array([2])`.",
+        "Fill in the gaps:\nfolds = [___ for row in range(___)]\nreturn ridge_cv_costs(___)",
+    ],
+)
 
 
 @ridge_loo_costs.group("everyday data", 1, atol=1e-8)
@@ -331,9 +362,9 @@ def ties_and_other_tables(rng):
         yield (scale * rng.permutation(RIVALS)[:, [2, 4, 0, 1, 3]],)
 
 
-def selection(reference, summary):
+def selection(reference, summary, hints):
     """The exercise of choosing the column whose `summary` is least."""
-    exercise = Exercise(reference)
+    exercise = Exercise(reference, hints=hints)
     exercise.group("everyday tables", 0.5)(rivals)
     exercise.group("ties, integers, other shapes and other scales", 0.5)(ties_and_other_tables)
 
@@ -386,7 +417,16 @@ def selection(reference, summary):
     return exercise
 
 
-select_average = selection(linlab.select_average, np.mean)
+select_average = selection(
+    linlab.select_average,
+    np.mean,
+    hints=[
+        "First reduce each column to one number. Then find where the least of those is.",
+        "`np.mean` takes an `axis`, the one that disappears. `np.argmin` gives the place of "
+        "the first least entry.",
+        "Fill in the gaps:\nmeans = np.mean(costs, axis=___)\nreturn ___",
+    ],
+)
 
 
 @select_average.mistake("median", "You compare the columns' medians. The average is the mean.")
@@ -401,7 +441,16 @@ def _(costs):
     return np.argmin(costs.max(axis=0))
 
 
-select_minmax = selection(linlab.select_minmax, np.max)
+select_minmax = selection(
+    linlab.select_minmax,
+    np.max,
+    hints=[
+        "Judge each column by its worst fold, and then take the column whose worst is least bad.",
+        "`np.max` with an `axis` gives values, and `np.argmin` gives a place. You need one of "
+        "each.",
+        "Fill in the gaps:\nworst = ___  # one number for each column\nreturn np.argmin(___)",
+    ],
+)
 
 
 @select_minmax.mistake("average", "That is the other rule: you judge a column by its mean.")
@@ -428,3 +477,279 @@ def _(costs):
 )
 def _(costs):
     return np.argmax(costs.min(axis=0))
+
+
+def screened(X, t, keep, lam, folds, choosers):
+    """`choosers(rest, fold)` gives the rows that choose the columns."""
+    costs = []
+    for rest, fold in splits(len(t), folds):
+        rows = choosers(rest, fold)
+        kept = np.argsort(-abs(np.corrcoef(t[rows], X[rows].T)[0, 1:]))[:keep]
+        costs.append(table(X[:, kept], t, [lam], [(rest, fold)])[0, 0])
+    return np.array(costs)
+
+
+def honest_costs(X, t, keep, lam, folds):
+    return screened(X, t, keep, lam, folds, lambda rest, fold: rest)
+
+
+honest_costs = Exercise(
+    honest_costs,
+    hints=[
+        "Follow one held-out patient through the colleague's loop. Which steps see that "
+        "patient's target?",
+        "A comment can be wrong. Print `kept` in each round: does it ever change? `np.delete` "
+        "leaves rows out.",
+        "Only the choice of columns needs to change:\n"
+        "for k, fold in enumerate(folds):\n"
+        "    kept = most_correlated(___, ___, keep)\n"
+        "    ___",
+    ],
+)
+
+
+# With so many columns of noise, other rows always choose other columns in some fold.
+@honest_costs.group("many columns of noise", 1)
+def _(rng):
+    yield *samples(rng, 14, 40), 5, rng.uniform(0.2, 0.5), shuffled(rng, 5, 4, 5)
+    yield *samples(rng, 17, 30), 7, rng.uniform(0.6, 2), shuffled(rng, 4, 5, 4, 4)
+
+
+@honest_costs.group("one column kept, all kept, two folds, and integers", 1)
+def _(rng):
+    yield *samples(rng, 13, 40), 1, rng.uniform(0.2, 0.5), shuffled(rng, 4, 5, 4)
+    yield *samples(rng, 9, 3), 3, rng.uniform(0.2, 0.5), shuffled(rng, 3, 3, 3)
+    X, t = rng.integers(-999, 999, (15, 40)), rng.permutation(40)[:15]
+    yield X, t, 4, 2, shuffled(rng, 8, 7)
+
+
+@honest_costs.mistake(
+    "still-leaks",
+    "These are the colleague's costs. The held-out patients still have a say in the "
+    "model. Which step sees their targets?",
+)
+def _(X, t, keep, lam, folds):
+    return screened(X, t, keep, lam, folds, lambda rest, fold: slice(None))
+
+
+@honest_costs.mistake(
+    "chosen-on-the-fold", "The held-out rows choose the columns. They are the rows that must not."
+)
+def _(X, t, keep, lam, folds):
+    return screened(X, t, keep, lam, folds, lambda rest, fold: fold)
+
+
+@honest_costs.mistake(
+    "inverted-indices", "`~` flips True and False. On row numbers it counts from the other end."
+)
+def _(X, t, keep, lam, folds):
+    return screened(X, t, keep, lam, folds, lambda rest, fold: ~fold)
+
+
+@honest_costs.mistake(
+    "chosen-once",
+    "One fold's training rows choose the columns for all. Those rows are held out in the "
+    "other folds, so choose again in each.",
+)
+def _(X, t, keep, lam, folds):
+    return screened(X, t, keep, lam, folds, lambda rest, fold: np.concatenate(folds[1:]))
+
+
+@honest_costs.mistake(
+    "averaged", "That is the mean over the folds. Return a cost for each of them."
+)
+def _(X, t, keep, lam, folds):
+    return honest_costs(X, t, keep, lam, folds).mean()
+
+
+@OwnSample
+def sample(rng):
+    patients = data.diabetes()
+    rows = rng.permutation(len(patients.t))[:40]
+    X = patients.X[rows]
+    return (X - X.mean(axis=0)) / X.std(axis=0), patients.t[rows]
+
+
+CANDIDATES = np.logspace(-3, 2, 16)
+ONE_DECIMAL = {"rtol": 0, "atol": 0.11}  # enough for the difference of two rounded numbers
+
+
+def as_rmse(costs):
+    return np.sqrt(2 * np.mean(costs))
+
+
+def best_column(clinic, select=linlab.select_average):
+    costs = linlab.ridge_loo_costs(*clinic, CANDIDATES)
+    return costs[:, select(costs)]
+
+
+my_expected_miss = Question(
+    "my_expected_miss",
+    2,
+    lambda clinic: as_rmse(best_column(clinic)),
+    **ONE_DECIMAL,
+    hints=[
+        "Make the leave-one-out table, choose a column, and turn that column's mean cost into "
+        "an RMSE.",
+        "J is half a mean square, and the RMSE is the root of a mean square. Average over the "
+        "patients before you take the root.",
+        "Fill in the gaps:\n"
+        "costs = ridge_loo_costs(___, ___, candidates)\n"
+        "column = np.asarray(costs)[:, ___]\n"
+        "print(np.sqrt(___))",
+    ],
+)
+
+
+@my_expected_miss.mistake(
+    "half-left-in", "That is the root of J. J holds a half, and the RMSE does not."
+)
+def _(clinic):
+    return np.sqrt(best_column(clinic).mean())
+
+
+@my_expected_miss.mistake(
+    "cost-not-rmse", "That is the cost J, in squared points. The RMSE is in points."
+)
+def _(clinic):
+    return best_column(clinic).mean()
+
+
+@my_expected_miss.mistake(
+    "root-before-mean",
+    "That is the mean absolute error. Average the squares first, and then take the root.",
+)
+def _(clinic):
+    return np.sqrt(2 * best_column(clinic)).mean()
+
+
+def plain_costs(clinic):
+    """Of least squares: each patient's cost when left out, and the training cost."""
+    left_out = linlab.ridge_loo_costs(*clinic, np.zeros(1))
+    return left_out, linlab.cost(*clinic, *linlab.fit_linear(*clinic))
+
+
+def optimism(clinic):
+    left_out, training = plain_costs(clinic)
+    return as_rmse(left_out) - as_rmse(training)
+
+
+my_optimism = Question(
+    "my_optimism",
+    2,
+    optimism,
+    **ONE_DECIMAL,
+    hints=[
+        "You need two RMSEs of one method: on the patients that it was fitted to, and on "
+        "patients left out in turn.",
+        "Least squares is ridge with λ = 0. Turn each mean cost into an RMSE before you subtract.",
+        "Fill in the gaps:\n"
+        "training = cost(my_X, my_t, *___)\n"
+        "left_out = np.mean(ridge_loo_costs(my_X, my_t, np.array([___])))\n"
+        "print(___ - ___)",
+    ],
+)
+
+
+@my_optimism.mistake(
+    "against-ridge",
+    "You compare with the leave-one-out RMSE of ridge. Both errors should be those of "
+    "least squares.",
+)
+def _(clinic):
+    return as_rmse(best_column(clinic)) - as_rmse(plain_costs(clinic)[1])
+
+
+@my_optimism.mistake(
+    "root-of-the-gap", "You subtract the costs and then take a root. Find each RMSE first."
+)
+def _(clinic):
+    left_out, training = plain_costs(clinic)
+    return as_rmse(left_out - training)
+
+
+@my_optimism.mistake(
+    "half-left-in", "You subtract the roots of two costs. J holds a half, and the RMSE does not."
+)
+def _(clinic):
+    return optimism(clinic) / np.sqrt(2)
+
+
+times_trained = Practice(
+    "times_trained",
+    "b",
+    options="abcd",
+    reasons={
+        "a": "That is how often it is held out. What is it doing in the other fits?",
+        "b": "It is held out with its own fold, and trained on in the other four fits.",
+        "c": "Then no fit could be scored on it fairly. It must sit out once.",
+        "d": "The shuffle decides which fold it is in. Whichever that is, it is in exactly one.",
+    },
+)
+
+sorted_blocks = Practice(
+    "sorted_blocks",
+    "c",
+    options="abc",
+    reasons={
+        "a": "Patients who are alike help only if some of them are among the training rows. "
+        "Here they are all held out together.",
+        "b": "Everyone is held out once, but from different training rows. Who is left to "
+        "train on when the worst cases are held out?",
+        "c": "The mildest and the worst blocks lie outside all that their models have seen.",
+    },
+)
+
+fewest_folds = Practice(
+    "fewest_folds",
+    "a",
+    options="abcd",
+    reasons={
+        "a": "Each fit has only 20 patients for 11 unknowns, so it overfits badly.",
+        "b": "Its fits have 32 patients each. Does another choice leave fewer?",
+        "c": "A cost on one patient is noisy, but we average 40 of them. Each fit has 39 "
+        "patients, the most of all.",
+        "d": "Each estimates the cost of a fit to its own number of rows. How many is that, "
+        "for each?",
+    },
+)
+
+by_eye = Practice(
+    "by_eye",
+    "b",
+    options="abcd",
+    reasons={
+        "a": "That column has a cost of 100. Look only at the larger cost in each column.",
+        "b": "The worst costs are 100, 11, 19, 20 and 1000, and 11 is the least of them.",
+        "c": "That column has a low mean, but min-max looks only at its worst cost, 19.",
+        "d": "That column holds the least single cost, but min-max judges it by its worst, 20.",
+    },
+)
+
+more_models = Practice(
+    "more_models",
+    "d",
+    options="abcd",
+    reasons={
+        "a": "That needs some models to be truly better, and here none is.",
+        "b": "Each true cost is 0.5, but a cost measured on 40 patients scatters around it. "
+        "Which one do we keep?",
+        "c": "Good luck on one set does not bring bad luck on another. The errors are independent.",
+        "d": "The winner is the luckiest on that test set, and luck does not carry over to new "
+        "patients.",
+    },
+)
+
+honest_noise = Practice(
+    "honest_noise",
+    "a",
+    options="abc",
+    reasons={
+        "a": "The model fits chance patterns, so its predictions scatter around the mean, and "
+        "that adds error.",
+        "b": "There is nothing to learn, but the model does not know that. Will its weights be "
+        "zero?",
+        "c": "Any gain over the mean would be a prediction of pure noise, for patients who "
+        "were never seen.",
+    },
+)

@@ -11,7 +11,6 @@ from linlab_kit.figures.canvas import (
     BLACK,
     BLUE,
     COLOURS,
-    GREEN,
     GREY,
     SKY,
     VERMILION,
@@ -102,29 +101,22 @@ def leave_one_out(
 def table(
     select_average: Answer, select_minmax: Answer, costs: np.ndarray, labels: list[str]
 ) -> None:
-    _, row = plt.subplots(1, 2, figsize=(9, 3.4), sharey=True)
-    for axes, name, select, judged in (
-        (row[0], "Best average", select_average, costs.mean(axis=0)),
-        (row[1], "Best worst case", select_minmax, costs.max(axis=0)),
+    _, row = plt.subplots(1, 2, figsize=(9, 2.4))
+    for axes, name, select, summary, judged in (
+        (row[0], "Best average", select_average, "mean", costs.mean(axis=0)),
+        (row[1], "Best worst case", select_minmax, "worst", costs.max(axis=0)),
     ):
-        chosen = int(select(costs.copy()))
-        axes.axvspan(chosen - 0.4, chosen + 0.4, color=GREY, alpha=0.2)
-        for number, (fold, colour) in enumerate(zip(costs, (BLUE, GREEN), strict=True), 1):
-            places = np.arange(len(labels)) + 0.3 * (number - 1.5)
-            axes.plot(places, fold, "os"[number - 1], color=colour, ms=7, label=f"fold {number}")
-            for place, value in zip(places, fold, strict=True):
-                axes.annotate(
-                    f"{value:g}", (place, value), (0, 7), textcoords="offset points", ha="center"
-                )
-        columns = np.arange(len(labels))
-        axes.hlines(
-            judged, columns - 0.4, columns + 0.4, VERMILION, zorder=1, label="mean or worst"
-        )
-        axes.set_xticks(columns, labels)
-        axes.set(xlabel="δ²", title=f"{name}: you choose δ² = {labels[chosen]}", yscale="symlog")
-        axes.set(xlim=(-0.5, len(labels) - 0.4), ylim=(-0.3, 4 * costs.max()))
-    row[0].set_ylabel("made-up cost (squeezed scale)")
-    row[1].legend(**BESIDE)
+        chosen, last = int(select(costs.copy())), len(costs)
+        axes.axvspan(chosen - 0.45, chosen + 0.45, color=SKY, alpha=0.35, linewidth=0)
+        for (line, column), value in np.ndenumerate(np.vstack([costs, judged])):
+            weight = "bold" if line == last else "normal"
+            axes.text(column, line, f"{value:g}", ha="center", va="center", weight=weight)
+        axes.axhline(last - 0.5, color=GREY, linewidth=1)
+        axes.set_xticks(range(len(labels)), labels)
+        axes.set_yticks(range(last + 1), [*(f"fold {k + 1}" for k in range(last)), summary])
+        axes.tick_params(length=0)
+        axes.set(xlabel="δ²", title=f"{name}: you choose δ² = {labels[chosen]}")
+        axes.set(xlim=(-0.5, len(labels) - 0.5), ylim=(last + 0.5, -0.5))
 
 
 @figure

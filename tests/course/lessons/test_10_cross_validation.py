@@ -2,16 +2,41 @@
 
 import numpy as np
 import pytest
-from course_tools import answer, prose, sheet
+from course_tools import answer, exercises, prose, sheet, solved
 
 import linlab
 from linlab_kit import data
 from linlab_kit.figures.cross_validation import simulated_noise
 from linlab_kit.marking.verdict import mark_function
+from linlab_kit.samples import sample_for
 
 LESSON = "10_cross_validation"
 
+HONEST = """
+def honest_costs(X, t, keep, lam, folds):
+    costs = []
+    for k, fold in enumerate(folds):
+        rest = {rest}
+        kept = {kept}
+        costs.append(cost(X[fold][:, kept], t[fold], *fit_ridge({fitted}, lam)))
+    return costs
+"""
+
+
+def honest(
+    rest="np.setdiff1d(np.arange(len(t)), fold)",
+    kept="most_correlated(X[rest], t[rest], keep)",
+    fitted="X[rest][:, kept], t[rest]",
+):
+    return HONEST.format(rest=rest, kept=kept, fitted=fitted)
+
+
 RIGHT = {
+    "honest_costs": [
+        honest(),
+        honest(rest="np.concatenate(folds[:k] + folds[k + 1 :])"),
+        honest(kept="np.argsort([np.corrcoef(x, t[rest])[0, 1] ** 2 for x in X[rest].T])[-keep:]"),
+    ],
     "kfold_indices": [
         "lambda n, k, rng: [p[i::k] for p in [rng.permutation(n).tolist()] for i in range(k)]",
         """
@@ -82,6 +107,13 @@ RIGHT = {
 }
 
 WRONG = {
+    "honest_costs": [
+        "honest_costs = colleagues_costs",
+        honest(fitted="X[:, kept], t"),
+        honest(rest="np.delete(np.arange(len(t)), k)"),
+        honest(kept="most_correlated(X[rest], t[rest], 20)"),
+        honest(kept="np.argsort(-np.corrcoef(t[rest], X[rest].T)[0, 1:])[:keep]"),
+    ],
     "kfold_indices": [
         "lambda n, k, rng: np.split(rng.permutation(n), k)",
         "lambda n, k, rng: np.split(rng.permutation(n), -(-n // k) * np.arange(1, k))",
@@ -126,6 +158,11 @@ WRONG = {
 
 # Changed lines that pass, and why each is still right.
 EQUIVALENT = {
+    "honest_costs": {
+        "return costs": "A list is a right answer.",
+        "costs.append(table[k][-1])": "The table has one column.",
+        "table = ridge_cv_costs(X[:, kept], t, [lam], folds)": "A list of one λ serves as well.",
+    },
     "ridge_cv_costs": {
         "rest = np.setdiff1d(np.arange(len(X)), fold)": "Both lengths are N.",
         "return costs": "A list of lists is a right answer.",
@@ -187,3 +224,42 @@ def test_the_numbers_in_the_prose():
         "{} simulated patients, with {:,} genes".format(*simulated_noise()[0].shape),
     ):
         assert phrase in text
+
+
+def test_the_predictions_come_true():
+    patients, own = data.diabetes(), solved(LESSON)
+    X, t = linlab.standardize(patients.X[:40], patients.X[:40]), patients.t[:40]
+    lams, by_score = np.logspace(-3, 2, 16), np.argsort(t, kind="stable")
+
+    def folds(n, k, seed=0):
+        return own["kfold_indices"](n, k, np.random.default_rng(seed))
+
+    blocks, shuffled = (
+        linlab.ridge_cv_costs(X[by_score], t[by_score], lams, each).mean(axis=0).min()
+        for each in (np.split(np.arange(40), 5), folds(40, 5))
+    )
+    assert blocks > 1.15 * shuffled
+    two, five, forty = (
+        [linlab.ridge_cv_costs(X, t, lams[:1], folds(40, k, seed)).mean() for seed in range(6)]
+        for k in (2, 5, 40)
+    )
+    assert np.mean(two) > np.mean(five) > np.mean(forty) and np.std(two) > np.std(five)
+    winners = np.random.default_rng(0).gamma(20, 1 / 40, (1000, 15)).min(axis=1)
+    assert 0.31 < winners.mean() < 0.5 * 2 / 3
+    genes, noise = simulated_noise()
+    for seed in range(10):  # a student's own folds may be any shuffle
+        leaky, mended = (
+            own[name](genes, noise, 20, 0.3, folds(50, 5, seed)).mean()
+            for name in ("colleagues_costs", "honest_costs")
+        )
+        assert leaky < noise.var() / 4 and mended > noise.var() / 2
+
+
+@pytest.mark.parametrize("student", ["example", "ab123", "cd456"])
+def test_the_lessons_functions_answer_the_questions_on_ones_own_sample(student):
+    own, questions = solved(LESSON), exercises(LESSON)
+    X, t = clinic = sample_for(student, questions["my_optimism"].sample)
+    misses = np.sqrt(2 * own["ridge_loo_costs"](X, t, [0, *np.logspace(-3, 2, 16)]).mean(axis=0))
+    training = np.sqrt(2 * own["cost"](X, t, *own["fit_ridge"](X, t, 0)))
+    assert questions["my_expected_miss"](clinic) == pytest.approx(misses[1:].min())
+    assert questions["my_optimism"](clinic) == pytest.approx(misses[0] - training)
