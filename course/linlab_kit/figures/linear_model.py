@@ -43,11 +43,26 @@ def line_by_hand(x: np.ndarray, t: np.ndarray) -> None:
 def predictions(predict: Answer, models: dict[str, Model], t: np.ndarray) -> None:
     _, row = plt.subplots(1, len(models), figsize=(7.5, 3.8), sharey=True)
     for axes, (name, model) in zip(row, models.items(), strict=True):
-        axes.plot(t, predict(*model), "o", color=BLUE, alpha=0.5, markeredgewidth=0)
+        axes.plot(predict(*model), t, "o", color=BLUE, alpha=0.5, markeredgewidth=0)
         axes.plot([0, 360], [0, 360], "--", color=GREY, linewidth=1, label="perfect prediction")
-        axes.set(title=name, xlabel="target t (points)", aspect="equal")
-    row[0].set_ylabel("prediction y (points)")
-    row[0].legend(loc="upper left")
+        axes.set(title=name, xlabel="prediction y (points)", aspect="equal")
+    row[0].set_ylabel("target t (points)")
+    row[0].legend(loc="lower right")
+
+
+@figure
+def top_quarters(predict: Answer, model: Model, t: np.ndarray) -> None:
+    y = np.asarray(predict(*model))
+    _, row = plt.subplots(1, 2, figsize=(7.5, 4.4), sharey=True)
+    for axes, name, values in ((row[0], "score", t), (row[1], "prediction", y)):
+        top = values > np.quantile(values, 0.75)
+        axes.plot(y[~top], t[~top], "o", color=GREY, alpha=0.3, markeredgewidth=0)
+        axes.plot(y[top], t[top], "o", color=BLUE, alpha=0.7, markeredgewidth=0)
+        axes.plot([0, 360], [0, 360], "--", color=GREY, linewidth=1)
+        means = f"mean prediction {y[top].mean():.0f}, mean score {t[top].mean():.0f}"
+        axes.set(title=f"The top quarter by {name}:\n{means}", aspect="equal")
+        axes.set_xlabel("prediction y (points)")
+    row[0].set_ylabel("target t (points)")
 
 
 @figure
@@ -59,7 +74,7 @@ def residuals(predict: Answer, model: Model, t: np.ndarray, shown: int = 25) -> 
     axes.plot(np.sort(x), y[np.argsort(x)], color=VERMILION, label="prediction y")
     axes.plot(x, t, "o", color=BLUE, label="target t")
     axes.set(xlabel=BMI, ylabel=SCORE, title="A residual is measured straight up or down")
-    axes.legend(loc="upper left")
+    axes.figure.legend(loc="outside lower center", ncols=3)
 
 
 @figure
@@ -73,36 +88,57 @@ def losses(squared_error: Answer, absolute_error: Answer) -> None:
 
 
 def best_of_many_lines(loss: Answer, x: np.ndarray, t: np.ndarray) -> tuple[float, float]:
-    """The slope, and the height at the mean of x, with the least total loss on a grid."""
-    slope, height = (
-        g.ravel() for g in np.meshgrid(np.arange(-20, 21, 0.5), np.arange(100, 241, 2))
-    )
-    y = height[:, None] + slope[:, None] * (x - x.mean())
+    """The slope, and the height at the mean of x, with the least total loss among those tried.
+
+    Besides a grid, these are the lines through two samples, one of which has the least absolute
+    error of any line.
+    """
+    x = x - x.mean()
+    slope, height = np.meshgrid(np.arange(-20, 21, 0.5), np.arange(100, 241, 2))
+    i, j = np.nonzero(x[:, None] < x)
+    rise = (t[j] - t[i]) / (x[j] - x[i])
+    slope, height = np.append(slope, rise), np.append(height, t[i] - rise * x[i])
+    y = height[:, None] + slope[:, None] * x
     best = np.reshape(loss(y.ravel(), np.tile(t, len(y))), y.shape).sum(axis=1).argmin()
     return float(slope[best]), float(height[best])
+
+
+def _before_and_after(
+    losses: tuple[Answer, Answer], *samples: tuple[np.ndarray, np.ndarray], typo_at: int
+) -> None:
+    _, row = plt.subplots(1, 2, figsize=(7.5, 3.8), sharey=True)
+    styles = ("squared error", VERMILION, "-"), ("absolute error", GREEN, "--")
+    for axes, title, (x, t) in zip(row, ("As measured", "With the typo"), samples, strict=True):
+        ends = np.array([x.min(), x.max()])
+        for loss, (name, colour, dashes) in zip(losses, styles, strict=True):
+            slope, height = best_of_many_lines(loss, x, t)
+            label = f"{name}: slope {slope:.1f}".replace("-", "−")
+            axes.plot(ends, height + slope * (ends - x.mean()), dashes, color=colour, label=label)
+        axes.plot(x, t, "o", color=BLUE)
+        axes.plot(x[typo_at], t[typo_at], "o", color=BLACK, markersize=10, fillstyle="none")
+        axes.set(title=title, xlabel=BMI)
+        axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2))
+    row[0].set_ylabel(SCORE)
+
+
+def _mistyped(values: np.ndarray, at: int) -> np.ndarray:
+    return np.where(np.arange(len(values)) == at, 10 * values, values)
 
 
 @figure
 def outlier(
     squared_error: Answer, absolute_error: Answer, x: np.ndarray, t: np.ndarray, typo_at: int
 ) -> None:
-    mistyped = np.where(np.arange(len(t)) == typo_at, 10 * t, t)
-    ends = np.array([x.min(), x.max()])
-    _, row = plt.subplots(1, 2, figsize=(7.5, 3.8), sharey=True)
-    for axes, title, targets in zip(
-        row, ("As measured", "With the typo"), (t, mistyped), strict=True
-    ):
-        for loss, name, colour, dashes in (
-            (squared_error, "squared error", VERMILION, "-"),
-            (absolute_error, "absolute error", GREEN, "--"),
-        ):
-            slope, height = best_of_many_lines(loss, x, targets)
-            axes.plot(ends, height + slope * (ends - x.mean()), dashes, color=colour, label=name)
-        axes.plot(x, targets, "o", color=BLUE)
-        axes.plot(x[typo_at], targets[typo_at], "o", color=BLACK, markersize=10, fillstyle="none")
-        axes.set(title=title, xlabel=BMI)
-    row[0].set_ylabel(SCORE)
-    row[0].legend(title="best line under", loc="upper left")
+    after = x, _mistyped(t, typo_at)
+    _before_and_after((squared_error, absolute_error), (x, t), after, typo_at=typo_at)
+
+
+@figure
+def input_outlier(
+    squared_error: Answer, absolute_error: Answer, x: np.ndarray, t: np.ndarray, typo_at: int
+) -> None:
+    after = _mistyped(x, typo_at), t
+    _before_and_after((squared_error, absolute_error), (x, t), after, typo_at=typo_at)
 
 
 @figure
