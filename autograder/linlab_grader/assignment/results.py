@@ -26,6 +26,7 @@ class Mark:
     answer: str = ""  # a digest of the answer, to which a stored mark adds its version
     pending: bool = False  # it waits for a GPU runner
     concluded: str = ""  # the answer to a question on the student's own sample
+    wrong_result: str = ""  # a digest of its numbers on the first hidden case that it failed
 
     @property
     def key(self) -> tuple[str, str]:
@@ -41,6 +42,7 @@ class Seen:
     outputs: str  # what those printed and drew
     figure: str  # what the code before the question showed; empty if it did not run
     code: str  # all the code and files that the outputs came from
+    cited: str = ""  # the code that its rubric refers to
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from typing import Any
 
 from linlab_grader.assignment.results import GroupMark, Mark
 from linlab_grader.engine.judge.judging import MISSING, Judgement
+from linlab_grader.engine.judge.wrong_results import wrong_result
 from linlab_grader.notebooks.rebuild import RebuiltCell
 from linlab_grader.sandbox.cell_run import CellRun, error_output
 from linlab_kit.kinds.question import QuestionKind
@@ -44,7 +45,8 @@ def judged_mark(notebook: str, cell: str, judgement: Judgement, answer: CellRun 
         sentences.append(f"It was marked with a correct {names}, so that a mistake costs once.")
     message, mistake = " ".join(filter(None, sentences)), problem.mistake if problem else None
     earned = verdict.score, sheet.points, message, mistake, _groups(verdict)
-    return Mark(notebook, cell, sheet.name, *earned, concluded=_concluded(verdict))
+    concluded, wrong = _concluded(verdict), wrong_result(verdict)
+    return Mark(notebook, cell, sheet.name, *earned, concluded=concluded, wrong_result=wrong)
 
 
 def _concluded(verdict: Verdict) -> str:
