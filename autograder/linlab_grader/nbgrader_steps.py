@@ -19,6 +19,7 @@ from linlab_grader.course.lock import locked
 from linlab_grader.course.settings import read_settings
 from linlab_grader.grade.grading import ClassGrader, LocalRunner, plan_for, usable_cores
 from linlab_grader.pages.publishing import FeedbackFolders, with_a_page
+from linlab_grader.records.manual_marks import follow_rubrics
 from linlab_grader.records.standings import (
     Standing,
     Standings,
@@ -89,6 +90,7 @@ class Grade(_Takeover):
             sandbox.open(course.private_paths(), course.settings.mechanisms)
             runner = LocalRunner(plan, sandbox, usable_cores())
             ClassGrader(course, plan, runner).grade(students, id)
+            follow_rubrics(course, plan)
             standings = list(Standings(course, plan, students, just_graded=True))
         store_late_penalties(course, assignment, late_penalties(standings))
         for standing in (standing for standing in standings if standing.has_marks):
@@ -102,6 +104,7 @@ class Feedback(_Takeover):
 
     def run(self, course: Course, assignment: str) -> None:
         plan, students = plan_for(course, assignment), self.students(course, assignment)
+        follow_rubrics(course, plan)
         standings, folders = list(Standings(course, plan)), FeedbackFolders(course, plan)
         store_late_penalties(course, assignment, late_penalties(standings))
         ready, asked = with_a_page(standings), set(students)

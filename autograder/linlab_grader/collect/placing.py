@@ -16,6 +16,7 @@ from linlab_grader.collect.keeping import is_whole
 from linlab_grader.collect.ledger import Ledger, attempts_folder
 from linlab_grader.course.course import Course
 from linlab_grader.records.gradebook import open_gradebook
+from linlab_grader.records.markings import hand_over_markings
 from linlab_grader.records.origins import receipt
 from linlab_grader.records.roster import Roster
 from linlab_grader.records.store import CLUTTER, TIMESTAMP, Store, read_timestamp, timestamp_text
@@ -101,7 +102,7 @@ class Placer:
     def _hand_over_marks(self, new_owners: dict[str, str]) -> None:
         if not new_owners:
             return
-        store, moved = Store(self.course, self.assignment), []
+        store, moved = Store(self.course, self.assignment), {}
         with open_gradebook(self.course) as gradebook:
             known = {row.id for row in gradebook.db.query(api.Student.id)}
             query = gradebook.db.query(api.SubmittedAssignment).join(api.Assignment)
@@ -116,10 +117,11 @@ class Placer:
                     gradebook.db.add(api.Student(id=new_owner))
                 rows[new_owner] = rows.pop(student)
                 rows[new_owner].student_id = new_owner
-                moved.append(graded)
+                moved[student] = new_owner
             gradebook.db.commit()
-        for graded in moved:
-            shutil.rmtree(graded, ignore_errors=True)
+        hand_over_markings(self.course, self.assignment, moved)
+        for student in moved:
+            shutil.rmtree(self.course.autograded(self.assignment, student), ignore_errors=True)
 
     def _set_aside(self, student: str, content: str) -> None:
         aside = self._kept / f"{student}-replaced-{content[:12]}"

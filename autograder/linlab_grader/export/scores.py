@@ -10,6 +10,7 @@ from linlab_grader.course.course import Course
 from linlab_grader.grade.grading import plan_for
 from linlab_grader.records.arrangements import Arrangements
 from linlab_grader.records.deadlines import Deadlines, way_back
+from linlab_grader.records.manual_marks import follow_rubrics
 from linlab_grader.records.origins import receipt
 from linlab_grader.records.people import participant_key
 from linlab_grader.records.roster import read_roster
@@ -50,7 +51,8 @@ def marks_for(course: Course, assignment: str) -> AssignmentMarks:
         raise CourseError(f"The last `collect` did not finish. {again}, and then grade.")
     if not course.students(assignment):
         raise CourseError(f"{assignment} has no submissions. {again} with a download, and grade.")
-    source = Standings(course, plan_for(course, assignment))
+    follow_rubrics(course, plan := plan_for(course, assignment))
+    source = Standings(course, plan)
     standings = {standing.student: standing for standing in source}
     if all(standing.status == UNGRADED for standing in standings.values()):
         raise CourseError(f"No mark for {assignment} is current. Run `linlab grade {assignment}`.")

@@ -9,26 +9,33 @@ from typing import Any
 
 from linlab_grader.assignment.results import Mark, Result, Seen
 from linlab_grader.base.files import Files, digest, read_files
-from linlab_grader.notebooks.answers import DIGEST_LENGTH, digest_of, figure_before, work_for
+from linlab_grader.notebooks.answers import (
+    DIGEST_LENGTH,
+    code_for,
+    digest_of,
+    figure_before,
+    work_for,
+)
 from linlab_grader.notebooks.master import Master
 from linlab_grader.notebooks.reading import Cell
 from linlab_grader.notebooks.writing import as_submitted
 from linlab_grader.records.gradebook import CellKey
+from linlab_grader.records.rubrics import Rubrics
 
 _ADDRESS = re.compile(r"0x[0-9a-f]+")  # of an object in memory, which differs in every run
 _FAILED = "failed"  # in place of a figure's digest
 
 
 def note_changes(
-    masters: list[Master], result: Result, graded: Files, last: Result | None, on_show: Path
+    rubrics: Rubrics, result: Result, graded: Files, last: Result | None, on_show: Path
 ) -> list[CellKey]:
     """Note in `result` what markers will see, and give the cells for which they saw other work.
 
     `on_show` is the student's folder in autograded/, as the last grading left it.
     """
     earlier = {mark.key: mark for mark in (last.marks or last.earlier if last else [])}
-    before = (last and last.seen) or _seen_in(on_show, masters, result.marks or [*earlier.values()])
-    result.seen = _seen(masters, graded, result.marks) if result.has_marks else before
+    before = (last and last.seen) or _seen_in(on_show, rubrics, result.marks or [*earlier.values()])
+    result.seen = _seen(rubrics, graded, result.marks) if result.has_marks else before
     if not result.has_marks:
         return []
     same_files = (
@@ -60,21 +67,24 @@ def _differs(old: Seen, new: Seen | None) -> bool:
     """The same code may print another time or draw other pixels, which is no change of answer."""
     if new is None or old.text != new.text:
         return True
+    if old.cited not in ("", new.cited) and new.cited and old.code != new.code:
+        return True
     # An answer that was marked with no figure to go by was marked on its own words.
     same_figure = not new.figure or old.figure in ("", _FAILED, new.figure)
     return not (same_figure and old.outputs in ("", new.outputs)) and old.code != new.code
 
 
-def _seen_in(folder: Path, masters: list[Master], marks: list[Mark]) -> list[Seen]:
+def _seen_in(folder: Path, rubrics: Rubrics, marks: list[Mark]) -> list[Seen]:
     """Where no result has it, another grader ran the code, and outputs cannot be compared."""
     with suppress(OSError, ValueError, KeyError):  # missing or damaged
         return [
-            replace(s, outputs="", figure="") for s in _seen(masters, read_files(folder), marks)
+            replace(s, outputs="", figure="") for s in _seen(rubrics, read_files(folder), marks)
         ]
     return []
 
 
-def _seen(masters: list[Master], graded: Files, marks: list[Mark]) -> list[Seen]:
+def _seen(rubrics: Rubrics, graded: Files, marks: list[Mark]) -> list[Seen]:
+    masters = rubrics.plan.masters
     given = {cell.source.strip() for master in masters for cell in master.layout}
     automatic = {mark.key for mark in marks if mark.score is not None or mark.pending}
     names = {f"{master.name}.ipynb" for master in masters}
@@ -102,7 +112,9 @@ def _seen(masters: list[Master], graded: Files, marks: list[Mark]) -> list[Seen]
             shown = _shown([output for n in (*work, at) for output in outputs[n]])
             before = figure_before(master, cells, at) if tracked.points else []
             figure = _figure([output for n in before for output in outputs[n]])
-            found.append(Seen(key, digest_of(texts), shown, figure, code))
+            cited = [cells[n].source for n in code_for(master, cells, at, given, rubrics[key])]
+            cited_digest = digest_of(cited) if cited else ""
+            found.append(Seen(key, digest_of(texts), shown, figure, code, cited_digest))
     return found
 
 

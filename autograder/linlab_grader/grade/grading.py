@@ -34,6 +34,7 @@ from linlab_grader.records.gradebook import (
     batches,
     open_gradebook,
 )
+from linlab_grader.records.rubrics import Rubrics
 from linlab_grader.records.store import TIMESTAMP, Store, timestamp_in, timestamp_text
 from linlab_grader.release.release import released_masters
 from linlab_grader.sandbox.sandbox import Sandbox
@@ -100,6 +101,7 @@ class ClassGrader:
 
     def __post_init__(self) -> None:
         self._store = Store(self.course, self.plan.assignment)
+        self._rubrics = Rubrics(self.course, self.plan)
         self._step = Conversion(self.course, Autograde, self.plan.assignment)
         self.force |= self._step.converter.force
         self._doubts = doubts_about(self.course, self.plan)
@@ -223,7 +225,7 @@ class ClassGrader:
             untimed = without_timings(last.marks or last.earlier, self.plan.speed_tests)
             result.earlier = _marks_for(result.fingerprint, last) or untimed
         on_show = self.course.autograded(self.plan.assignment, student)
-        changed = note_changes(self.plan.masters, result, output, last, on_show)
+        changed = note_changes(self._rubrics, result, output, last, on_show)
         outdated = last.outdated if last else []
         # A result that lacks `seen` is from a version that left old comments in place.
         left_behind = [(name, cell) for name, cell, _ in outdated] if last and not last.seen else []

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from linlab_grader.base.errors import CourseError
 from linlab_grader.course.course import Course
-from linlab_grader.records.origins import Origin
+from linlab_grader.records.origins import Origin, read_origins
 from linlab_grader.records.people import comparable, participant_key
 from linlab_grader.records.roster import Roster, read_roster
 
@@ -40,6 +41,22 @@ def read_arrangements(course: Course, assignment: str, origins: dict[str, Origin
         if name in schedule.excused:
             found.excused.add(student)
     return found
+
+
+def student_named(course: Course, assignment: str, name: str) -> str:
+    """The student who has this id, of any kind, and has handed in work."""
+    if name in (students := course.students(assignment)):
+        return name
+    holders = _holders(
+        read_roster(course, [assignment]), assignment, read_origins(course, assignment)
+    )
+    found = {student for student in students if comparable(student) == comparable(name)}
+    found |= holders.get(comparable(name), set())
+    if len(found) > 1:
+        raise CourseError(f"{name!r} could be {' or '.join(map(repr, sorted(found)))}.")
+    if not found.intersection(students):
+        raise CourseError(f"Nobody with the id {name!r} has handed in {assignment}.")
+    return found.pop()
 
 
 def _holders(roster: Roster, assignment: str, origins: dict[str, Origin]) -> dict[str, set[str]]:

@@ -6,7 +6,7 @@ The JSON, feedback, the report and the export all read this, so that they cannot
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from nbgrader.preprocessors import AssignLatePenalties
@@ -26,6 +26,7 @@ from linlab_grader.records.gradebook import (
     batches,
     open_gradebook,
 )
+from linlab_grader.records.markings import Marking, Markings, Regrade, Scored
 from linlab_grader.records.notes import needs_a_decision
 from linlab_grader.records.origins import Origin, read_origins
 from linlab_grader.records.roster import read_roster
@@ -41,7 +42,11 @@ class Item:
     mark: Mark
     grade: StoredGrade
     comment: str = ""  # a marker's
-    outdated: bool = False  # its manual mark was for another answer, or is above the cell's points
+    # Its manual mark was for another answer or another rubric, or is above the cell's points.
+    outdated: bool = False
+    marking: Marking = field(default=Marking(""), compare=False)  # all that is kept on this answer
+    by_marker: Scored | None = field(default=None, compare=False)  # unless it was overruled since
+    regrade: Regrade | None = None  # likewise
 
     @property
     def score(self) -> float | None:
@@ -51,6 +56,15 @@ class Item:
         if points and not self.mark.max_score:  # it was marked, and then made optional
             points = 0.0
         return None if points is None or self.outdated else points + (grade.extra or 0.0)
+
+    @property
+    def is_assessed(self) -> bool:
+        """A blank answer gets its 0 before anyone marks, which says nothing of the question."""
+        return bool(self.score) or (self.score is not None and self.grade.manual is not None)
+
+    @property
+    def has_new_rubric(self) -> bool:
+        return bool(self.by_marker and self.by_marker.is_stale and not self.regrade)
 
 
 @dataclass(frozen=True)
@@ -107,6 +121,7 @@ class Standings:
         self.students = course.students(plan.assignment) if students is None else students
         self._store = Store(course, plan.assignment)
         self._origins = read_origins(course, plan.assignment)
+        self.markings = Markings(course, plan)
         self._schedule = course.settings.schedule(plan.assignment)
         cells = [
             (n, c.points) for m in plan.masters for n, c in m.cells.items() if c.points is not None
@@ -116,7 +131,8 @@ class Standings:
 
     def missing(self) -> list[str]:
         """Students whom the gradebook knows, and from whom work is still expected."""
-        absent = set(self._roster) - set(self.students) - self.arrangements.excused
+        handed_in = self.course.students(self.plan.assignment)
+        absent = set(self._roster) - set(handed_in) - self.arrangements.excused
         return sorted(absent and absent - read_roster(self.course, []).departed())
 
     @cached_property
@@ -164,7 +180,7 @@ class Standings:
         except Lost:
             notes.append(way_back(self.plan.assignment))
             return Standing(student, PENDING, self.max_score, origin, notes, is_lost=True)
-        items = [self._item(mark, result, stored) for mark in result.marks]
+        items = [self._item(student, mark, result, stored) for mark in result.marks]
         notes += [_why_outdated(item) for item in items if item.outdated]
         penalties = self._penalties(student, items, late)
         penalty = sum(penalties.values())
@@ -176,12 +192,27 @@ class Standings:
             student, status, self.max_score, origin, notes, items, True, penalties, late_note
         )
 
-    def _item(self, mark: Mark, result: Result, stored: StoredSubmission) -> Item:
+    def _item(self, student: str, mark: Mark, result: Result, stored: StoredSubmission) -> Item:
         label = f"{mark.notebook}/{mark.name}" if mark.cell in self._repeated else mark.name
         grade = stored.grades[mark.key]
         changed = grade.needs_review and (*mark.key, grade.manual) in result.outdated
-        outdated = changed or _is_too_high(mark, grade)
-        return Item(label, mark, grade, stored.comments.get(mark.key, ""), outdated)
+        marking = self.markings.of(student, mark)
+        item = Item(label, mark, grade, stored.comments.get(mark.key, ""), changed, marking)
+        if grade.manual is not None and not changed:
+            item = self._explained(item)
+        is_void = item.has_new_rubric or _is_too_high(mark, item.grade)
+        return replace(item, outdated=True) if is_void else item
+
+    def _explained(self, item: Item) -> Item:
+        """With what lies behind its manual mark. Rubric items count at today's points."""
+        marking, mark, manual = item.marking, item.mark, item.grade.manual
+        first = marking.first
+        scored = self.markings.scored(first, mark.key, mark.max_score) if first else None
+        if marking.regrade and marking.regrade.score == manual:
+            return replace(item, by_marker=scored, regrade=marking.regrade)
+        if scored and manual in (marking.saved, scored.score):
+            return replace(item, by_marker=scored, grade=replace(item.grade, manual=scored.score))
+        return item
 
     def _digest(self, student: str) -> str:
         try:
@@ -239,4 +270,6 @@ def _why_outdated(item: Item) -> str:
         return (
             f"{item.label} was marked {item.grade.manual:g}, but is worth {item.mark.max_score:g}"
         )
+    if item.has_new_rubric:
+        return f"{item.label} was marked before its rubric got a new item"
     return f"{item.label} changed after it was marked by hand"
