@@ -32,7 +32,7 @@ test: lint
 
 bench: install
 	"$(BIN)/python" -m pip install --quiet --editable '.[bench]'
-	for name in grading term commands cluster; do "$(BIN)/python" benchmarks/$$name.py || exit; done
+	for name in grading term commands alike cluster; do "$(BIN)/python" benchmarks/$$name.py || exit; done
 	"$(BIN)/python" benchmarks/library $(REFERENCE) --threads 1
 
 gpu: install

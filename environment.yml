@@ -16,6 +16,7 @@ dependencies:
   - pandas>=2.2.2
   - psutil>=5.9
   - pytest>=8
+  - rapidfuzz>=3
   - rich>=13
   - scikit-learn>=1.6
   - scipy>=1.13

@@ -25,7 +25,7 @@ settings.load_profile("seeded")
 
 
 # With any of these, a test starts a kernel or a browser, so `make quick` leaves it out.
-_SLOW_FIXTURES = {"sandbox", "confined", "kept_warm", "grade", "page"}
+_SLOW_FIXTURES = {"sandbox", "confined", "kept_warm", "grade", "page", "browser"}
 
 
 def pytest_collection_modifyitems(items):

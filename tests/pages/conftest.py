@@ -1,13 +1,17 @@
 import csv
+import json
 import shutil
 
 import pytest
 from bs4 import BeautifulSoup
+from playwright.sync_api import sync_playwright
 
 from linlab_grader.course.course import Course
 from linlab_grader.grade.grading import ClassGrader, LocalRunner, plan_for
 from tools import LESSON, blank, hand_in, work
 
+FLAGS = "--disable-gpu --disable-quic --no-first-run --disable-background-networking "
+FLAGS += "--disable-component-update --disable-sync"
 NO_ROOT = "def rmse(y, t): return np.mean((y - t) ** 2)"
 DEADLINE = """
 timezone = "UTC"
@@ -84,3 +88,25 @@ def codes(graded, linlab, soup):
         students[code.find_next("div").text.strip()[:5]]: code.text
         for code in page.select("h3 > .quiet")
     }
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("needs Chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=FLAGS.split()
+        )
+
+
+@pytest.fixture
+def edit_source():
+    def edit(course, old, new, assignment=LESSON):
+        path = course.source(assignment) / f"{assignment}.ipynb"
+        document = json.loads(path.read_bytes())
+        (cell,) = (cell for cell in document["cells"] if old in "".join(cell["source"]))
+        cell["source"] = "".join(cell["source"]).replace(old, new)
+        path.write_text(json.dumps(document))
+
+    return edit

@@ -49,7 +49,7 @@ def test_each_answer_goes_to_one_marker_with_its_rubric_and_figure(graded, linla
             f"Answer {r[0]} {r[1]}" for r in rows
         ]
         assert "Which loss lets" in page.text and "Rubric" in page.select_one(".rubric").text
-        assert len(page.select("img[src^='data:image/png']")) == len(rows)
+        assert str(page).count('<img alt="A figure that the notebook drew" src="data:') == 1
     text = " ".join(page.main.text for page in pages)
     assert [text.count(word) for word in ("First:", "Second", "Third", "007")] == [1, 1, 1, 0]
 

@@ -35,3 +35,18 @@ def test_a_score_falls_in_the_bin_that_its_label_says(quarters, share):
     bins = histogram([score], most)
     assert sum(bins) == 1 and len(bins) <= 16
     assert -1e-6 <= score - bins.index(1) * width <= width + 1e-6
+
+
+def test_one_unmarked_answer_hides_no_mean(graded, codes, linlab, write_sheet, soup, grade):
+    linlab(
+        graded.root,
+        "marks",
+        LESSON,
+        "--read",
+        write_sheet((codes["ada"], 0, ""), (codes["007"], 0.3, "")),
+    )
+    linlab(graded.root, "report", LESSON)
+    hardest = soup(graded.root / "reports" / f"{LESSON}.html").select("#exercises tr")[1]
+    assert hardest.get_text(" ", strip=True) == "why_outliers 1 still to be marked 0 0.10 / 2"
+    grade(graded)
+    assert "why_outliers 2 0.10 0 1" in " ".join(grade.printed.split())

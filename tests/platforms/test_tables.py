@@ -12,7 +12,7 @@ from openpyxl import Workbook
 from linlab_grader.base.errors import CourseError
 from linlab_grader.base.table import read_tables
 from linlab_grader.collect.gradefile.layouts import read_grade_file
-from linlab_grader.markers.sheets import read_sheets
+from linlab_grader.markers.sheets import read_sheet
 
 TIME = "Tuesday, 3 March 2026, 9:05 PM"
 TABLES = {
@@ -163,7 +163,7 @@ def test_a_markers_sheet_may_have_a_title_and_a_total(tmp_path, name):
         ["Total", "2"],
         FOOTERS[0],
     ]
-    (row,) = read_sheets([save(tmp_path / name, rows)])
+    (row,) = read_sheet(save(tmp_path / name, rows))
     assert (row.code, row.mark, row.comment, row.problem) == (code, "2", "Total:", "")
 
 

@@ -13,15 +13,22 @@ from linlab_grader.base.terminal import console
 from linlab_grader.cli.summary import Summary, write_results
 from linlab_grader.course.course import Course
 from linlab_grader.grade.grading import ClassGrader, Graded, Runner
+from linlab_grader.records.manual_marks import follow_rubrics
 from linlab_grader.records.standings import Standings, store_late_penalties
 from linlab_grader.release.verify import solution_faults, solution_of
 
 
 def grade_class(
-    course: Course, plan: Plan, runner: Runner, force: bool, json: Path | None, started: float
+    course: Course,
+    plan: Plan,
+    runner: Runner,
+    force: bool,
+    json: Path | None,
+    started: float,
+    only: list[str] | None = None,
 ) -> int:
     """The exit status: 1 if the grader failed on any submission."""
-    standings, summary = Standings(course, plan, just_graded=True), Summary()
+    standings, summary = Standings(course, plan, only, just_graded=True), Summary()
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     hidden = not sys.stderr.isatty()
     with Progress(*columns, console=Console(stderr=True), transient=True, disable=hidden) as bar:
@@ -32,6 +39,7 @@ def grade_class(
             bar.advance(task)
 
         ClassGrader(course, plan, runner, force).grade(standings.students, on_done)
+    follow_rubrics(course, plan)
     with open(json or os.devnull, "w", encoding="utf-8") as file:
         write_results(summary.counting(standings), file)
     store_late_penalties(course, plan.assignment, summary.penalties)

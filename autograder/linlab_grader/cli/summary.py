@@ -28,6 +28,7 @@ class _ExerciseTally:
     scores: Counter[float] = field(default_factory=Counter)
     mistakes: Counter[str] = field(default_factory=Counter)
     open: int = 0
+    assessed: int = 0
 
 
 @dataclass
@@ -72,6 +73,7 @@ class Summary:
         for item in standing.items:
             exercise = self._exercises.setdefault(item.label, _ExerciseTally(item.mark.max_score))
             exercise.open += item.score is None
+            exercise.assessed += item.is_assessed
             exercise.scores.update([] if item.score is None else [item.score])
             exercise.mistakes.update(filter(None, [item.mark.mistake]))
 
@@ -107,11 +109,12 @@ class Summary:
         for name, exercise in self._exercises.items():
             scores, waiting = exercise.scores, exercise.open
             mean = sum(score * count for score, count in scores.items()) / max(scores.total(), 1)
+            is_known = exercise.assessed or not waiting
             table.add_row(
                 Text(name),
                 f"{exercise.points:g}",
-                "" if waiting else f"{mean:.2f}",
-                "" if waiting or not exercise.points else str(scores[exercise.points]),
+                f"{mean:.2f}" if is_known else "",
+                str(scores[exercise.points]) if is_known and exercise.points else "",
                 str(waiting or ""),
                 "".join(f"{id} ({count})" for id, count in exercise.mistakes.most_common(1)),
             )

@@ -1,25 +1,33 @@
-"""Share the unmarked answers among markers, and remember who has which."""
+"""Share the unmarked answers among markers."""
 
-import itertools
+import random
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Container
-from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 
+from linlab_grader.alike.ordering import like_together
 from linlab_grader.assignment.plan import Plan
 from linlab_grader.base.errors import CourseError
-from linlab_grader.base.files import Files, replacing, write_files
-from linlab_grader.base.stored import Damaged, read_json, write_json
+from linlab_grader.base.files import Files
 from linlab_grader.course.course import Course
 from linlab_grader.markers.codes import answer_code
-from linlab_grader.markers.questions import MarkingMaterial, Waiting
+from linlab_grader.markers.page import Stop, marker_page
+from linlab_grader.markers.questions import AnswerView, MarkingMaterial, Waiting
+from linlab_grader.markers.rounds import Holder, next_round, write_round
 from linlab_grader.markers.sheets import blank_sheet
 from linlab_grader.markers.teams import Team
-from linlab_grader.pages.rendering import private_folder, render
 
-_FOLDER, _LEDGER = "marking", "handed-out.json"
 _NAME = re.compile(r"\w[\w .'’-]{0,49}")
+
+
+@dataclass(frozen=True)
+class Sharing:
+    markers: list[str]
+    suffix: str  # of the sheets
+    twice: int = 0  # how many answers also go to a second marker
 
 
 def marker_names(words: list[str]) -> list[str]:
@@ -32,7 +40,7 @@ def marker_names(words: list[str]) -> list[str]:
 
 
 def waiting_answers(plan: Plan, teams: list[Team], out: Container[str]) -> list[Waiting]:
-    """By question, with identical answers side by side. A team's answer is there once."""
+    """By question. A team's answer is there once."""
     order = [(master.name, cell) for master in plan.masters for cell in master.cells]
     waiting: list[Waiting] = []
     for team in teams:
@@ -44,50 +52,49 @@ def waiting_answers(plan: Plan, teams: list[Team], out: Container[str]) -> list[
         # The copy that stands for the others is the one that a marker has, if any has.
         copies.sort(key=lambda copy: copy.code in out)
         waiting += {copy.item.mark.key: copy for copy in copies}.values()
-    return sorted(waiting, key=lambda w: (order.index(w.item.mark.key), w.item.mark.answer, w.code))
+    return sorted(waiting, key=lambda w: (order.index(w.item.mark.key), w.code))
 
 
-def holders(course: Course, assignment: str) -> dict[str, str]:
-    """The marker who was last given each answer, by its code."""
-    found: dict[str, str] = {}
-    for _, folder in sorted(_rounds(course, assignment).items()):
-        with suppress(Damaged):  # those answers will be handed out again, which loses nothing
-            found |= read_json(folder / _LEDGER, dict[str, str]) or {}
-    return found
+def who_has(answer: Waiting, out: dict[str, Holder]) -> str:
+    """Nobody, if it has come back and a new rubric item has made it unmarked again."""
+    holder, reading = out.get(answer.code), answer.item.marking.first
+    return holder.marker if holder and not (reading and reading.round == holder.round) else ""
 
 
-def hand_out(
-    course: Course, plan: Plan, waiting: list[Waiting], markers: list[str], suffix: str
-) -> Path:
-    """Write each marker's files into a new folder, so that no sheet is ever overwritten."""
-    material, files, ledger = MarkingMaterial(course, plan), Files(), dict[str, str]()
-    number = max(_rounds(course, plan.assignment), default=0) + 1
-    for index, marker in enumerate(markers):
-        # Unbroken shares give each marker few questions, which they then mark more evenly.
-        start, end = (-(-len(waiting) * part // len(markers)) for part in (index, index + 1))
-        if share := waiting[start:end]:
-            sheet = f"{marker}{suffix}"
-            about = {"course": course.settings.title, "assignment": plan.assignment}
-            files[f"{marker}.html"] = _page(
-                material, share, about | {"marker": marker, "sheet": sheet}
-            )
-            files[sheet] = blank_sheet(share, suffix)
-            ledger |= {answer.code: marker for answer in share}
-    folder = private_folder(course, _FOLDER) / plan.assignment / f"round-{number}"
-    with replacing(folder) as new:
-        write_files(new, files)
-        write_json(new / _LEDGER, ledger)
-    return folder
+def hand_out(course: Course, plan: Plan, waiting: list[Waiting], sharing: Sharing) -> Path:
+    stops = _stops(MarkingMaterial(course, plan), waiting)
+    number, files, ledger = next_round(course, plan.assignment), Files(), dict[str, str]()
+    for marker, share in _shares(plan.assignment, stops, sharing).items():
+        sheet = f"{marker}{sharing.suffix}"
+        files[f"{marker}.html"] = marker_page(course, plan.assignment, number, marker, sheet, share)
+        files[sheet] = blank_sheet([stop.answers for stop in share], sharing.suffix)
+        ledger |= {answer.code: marker for stop in share for answer in stop.answers}
+    return write_round(course, plan.assignment, number, files, ledger)
 
 
-def _page(material: MarkingMaterial, share: list[Waiting], about: dict[str, str]) -> bytes:
-    answers = [material.answer(number, waiting) for number, waiting in enumerate(share, 1)]
-    groups = [list(group) for _, group in itertools.groupby(answers, lambda a: a.item.mark.key)]
-    questions = [(material.question(group[0].item), group) for group in groups]
-    return render("marker.html", questions=questions, count=len(answers), **about)
+def _stops(material: MarkingMaterial, waiting: list[Waiting]) -> list[Stop]:
+    stops = []
+    for _, group in groupby(waiting, lambda answer: answer.item.mark.key):
+        answers = list(group)
+        question, same = material.question(answers[0].item), defaultdict(list)
+        for answer in answers:
+            same[material.view(question, answer)].append(answer)
+        views: list[AnswerView] = list(same)
+        order = like_together([view.text for view in views])
+        stops += [Stop(question, views[n], same[views[n]]) for n in order]
+    return stops
 
 
-def _rounds(course: Course, assignment: str) -> dict[int, Path]:
-    folders = (course.root / _FOLDER / assignment).glob("round-*")
-    numbered = ((folder.name.removeprefix("round-"), folder) for folder in folders)
-    return {int(number): folder for number, folder in numbered if number.isdecimal()}
+def _shares(assignment: str, stops: list[Stop], sharing: Sharing) -> dict[str, list[Stop]]:
+    """Unbroken shares give each marker few questions, which they then mark more evenly."""
+    markers, shares = sharing.markers, defaultdict(list)
+    rng = random.Random(assignment)
+    sample = set(rng.sample(range(len(stops)), min(sharing.twice, len(stops))))
+    for place, stop in enumerate(stops):
+        shares[first := markers[place * len(markers) // len(stops)]].append(stop)
+        if place in sample:
+            one = stop.answers[0]  # identical answers would only repeat the comparison
+            again = replace(one, code=answer_code(assignment, one.student, one.item.mark, True))
+            second = rng.choice([marker for marker in markers if marker != first])
+            shares[second].append(replace(stop, answers=[again]))
+    return shares

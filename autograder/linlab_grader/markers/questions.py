@@ -1,17 +1,25 @@
 """What a marker is shown: each question with its rubric, and each student's answer to it."""
 
-from dataclasses import dataclass
-from pathlib import Path
+import re
+from dataclasses import dataclass, replace
 
-from nbgrader.preprocessors import IncludeHeaderFooter
+from markupsafe import Markup
 
 from linlab_grader.assignment.plan import Plan
-from linlab_grader.base.errors import CourseError, Unreadable
+from linlab_grader.base.errors import CourseError
 from linlab_grader.course.course import Course
-from linlab_grader.notebooks.answers import figure_before, work_for
-from linlab_grader.notebooks.reading import Cell, read_notebook
-from linlab_grader.pages.work import Shown, graded_cells, handed_out, last_prompt
+from linlab_grader.notebooks.answers import code_for, figure_before, work_for
+from linlab_grader.notebooks.master import ILLUSTRATION, Master
+from linlab_grader.notebooks.reading import Cell
+from linlab_grader.notebooks.rubric import Rubric
+from linlab_grader.pages.rendering import macros
+from linlab_grader.pages.work import Output, Shown, given_texts, graded_cells, last_prompt
+from linlab_grader.records.gradebook import CellKey
+from linlab_grader.records.rubrics import Rubrics
 from linlab_grader.records.standings import Item
+
+_FIGURE = re.compile(r"\b(figure|picture|plot|graph|chart|panel)\b", re.IGNORECASE)
+_PRINTED = re.compile(r"\b(output|printed|table)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -23,60 +31,102 @@ class Waiting:
 
 @dataclass(frozen=True)
 class WrittenQuestion:
+    key: CellKey
     label: str
     points: float
     prompt: list[Shown]
     model: Shown
+    rubric: Rubric
+    wants_pictures: bool  # from the code just before it
+    wants_printed: bool
 
 
 @dataclass(frozen=True)
-class Answer:
-    number: int
-    code: str
-    item: Item
-    work: list[Shown]
-    figure: Shown | None
+class AnswerView:
+    """All that a marker sees of one answer. Answers that look the same are marked once."""
+
+    work: Markup
+    evidence: Markup  # the figure and the code that the rubric refers to
+    text: str  # by which like answers are put together
 
 
 class MarkingMaterial:
     def __init__(self, course: Course, plan: Plan) -> None:
         self._course, self._assignment = course, plan.assignment
         self._masters = {master.name: master for master in plan.masters}
-        notebooks = handed_out(course, plan.assignment, plan.masters)
-        self._given = {cell.source.strip() for cells in notebooks.values() for cell in cells}
+        self._given, self._rubrics = given_texts(course, plan), Rubrics(course, plan)
 
     def question(self, item: Item) -> WrittenQuestion:
         """From source/, so that a rubric corrected since the release is the one that goes out."""
-        folder = self._course.source(self._assignment)
-        path = folder / f"{item.mark.notebook}.ipynb"
-        around = IncludeHeaderFooter(config=self._course.config)
-        header, footer = (
-            self._course.root / n if n else None for n in (around.header, around.footer)
-        )
-        cells = [cell for each in (header, path, footer) if each for cell in _cells_of(each)]
-        at = next((n for n, cell in enumerate(cells) if cell.grade_id == item.mark.cell), None)
+        mark, folder = item.mark, self._course.source(self._assignment)
+        master, cells = self._masters[mark.notebook], self._rubrics.notebooks[mark.notebook]
+        at = next((n for n, cell in enumerate(cells) if cell.grade_id == mark.cell), None)
         if at is None:
-            raise CourseError(f"{path} has lost its cell {item.mark.cell}. Restore it.")
-        prompt = last_prompt(cells[:at], self._masters[item.mark.notebook])
-        shown = [Shown(cell, folder) for cell in prompt]
-        return WrittenQuestion(item.label, item.mark.max_score, shown, Shown(cells[at], folder))
+            path = folder / f"{mark.notebook}.ipynb"
+            raise CourseError(f"{path} has lost its cell {mark.cell}. Restore it.")
+        rubric = self._rubrics[mark.key]
+        return WrittenQuestion(
+            mark.key,
+            item.label,
+            mark.max_score,
+            [Shown(cell, folder) for cell in last_prompt(cells[:at], master)],
+            Shown(replace(cells[at], source=rubric.model), folder),
+            rubric,
+            self._wants_pictures(master, cells, at),
+            self._mentions(_PRINTED, master, cells, at),
+        )
 
-    def answer(self, number: int, waiting: Waiting) -> Answer:
-        mark = waiting.item.mark
-        master = self._masters[mark.notebook]
+    def view(self, question: WrittenQuestion, waiting: Waiting) -> AnswerView:
+        master, name = self._masters[question.key[0]], question.key[1]
         cells = graded_cells(self._course, self._assignment, waiting.student, master.name)
-        at = next((n for n, s in enumerate(cells) if s.cell.grade_id == mark.cell), None)
+        at = next((n for n, shown in enumerate(cells) if shown.cell.grade_id == name), None)
         if at is None:
             advice = f"Run `linlab grade {self._assignment} --force`."
-            raise CourseError(f"{waiting.student!r} has no graded cell {mark.cell}. {advice}")
+            raise CourseError(f"{waiting.student!r} has no graded cell {name}. {advice}")
         plain = [shown.cell for shown in cells]
-        work = [cells[n] for n in work_for(master, plain, at, self._given)]
-        figure = next((cells[n] for n in figure_before(master, plain, at)), None)
-        return Answer(number, waiting.code, waiting.item, work, figure)
+        places = work_for(master, plain, at, self._given)
+        cited = code_for(master, plain, at, self._given, question.rubric)
+        before = [output for n in figure_before(master, plain, at) for output in cells[n].outputs]
+        work = [replace(cells[n], outputs=list(map(_brief, cells[n].outputs))) for n in places]
+        parts = macros("answer.html")
+        return AnswerView(
+            parts.work(work, waiting.item),
+            parts.evidence(_wanted(question, before), [cells[n] for n in cited if n not in places]),
+            "\n".join(plain[n].source for n in places),
+        )
+
+    def _wants_pictures(self, master: Master, cells: list[Cell], at: int) -> bool:
+        """Unasked, a question gets a given figure, unless only another question refers to it."""
+        before = figure_before(master, cells, at)
+        if not before or ILLUSTRATION in cells[before[0]].tags:
+            return False
+        if self._mentions(_FIGURE, master, cells, at):
+            return True
+        rivals = [
+            n
+            for n, cell in enumerate(cells)
+            if cell.grade_id in master.cells and figure_before(master, cells, n) == before
+        ]
+        is_claimed = any(self._mentions(_FIGURE, master, cells, n) for n in rivals)
+        return not (is_claimed or master.cells[cells[before[0]].grade_id].solution)
+
+    def _mentions(self, words: re.Pattern[str], master: Master, cells: list[Cell], at: int) -> bool:
+        """A rubric speaks for its question, whose own words may be about someone else's figure."""
+        rubric = self._rubrics[master.name, cells[at].grade_id].text.strip()
+        asked = rubric or " ".join(cell.source for cell in last_prompt(cells[:at], master))
+        return bool(words.search(asked))
 
 
-def _cells_of(path: Path) -> list[Cell]:
-    try:
-        return read_notebook(path.read_bytes()).cells
-    except Unreadable as cause:
-        raise CourseError(f"{path} {cause}.") from cause
+def _wanted(question: WrittenQuestion, outputs: list[Output]) -> list[Output]:
+    """What is printed with a figure belongs to it."""
+    has_drawn = any(output.picture or output.error for output in outputs)
+    if question.wants_printed or (question.wants_pictures and has_drawn):
+        return list(map(_brief, outputs))
+    return []
+
+
+def _brief(output: Output) -> Output:
+    """A traceback is of no use to a marker."""
+    return (
+        replace(output, text=f"The code stopped with {output.error}.") if output.error else output
+    )

@@ -11,13 +11,24 @@ from openpyxl import Workbook
 from openpyxl.styles import Alignment, Font
 from openpyxl.worksheet.datavalidation import DataValidation
 
-from linlab_grader.base.errors import CourseError
 from linlab_grader.base.table import SavedTable, read_tables
 from linlab_grader.markers.codes import CODE
 from linlab_grader.markers.questions import Waiting
+from linlab_grader.notebooks.rubric import Criterion
 
 _WIDTHS = {"answer": 8, "code": 25, "question": 26, "out of": 8, "mark": 8, "comment": 70}
 _READ = ("code", "mark", "comment")
+
+
+@dataclass(frozen=True)
+class PageMark:
+    """What a marker's page records of an answer, beyond what a sheet can."""
+
+    marker: str
+    round: int
+    time: int
+    criteria: list[Criterion]  # as the page showed them
+    earned: list[int] | None
 
 
 @dataclass(frozen=True)
@@ -27,12 +38,17 @@ class SheetRow:
     mark: str
     comment: str
     problem: str = ""
+    page: PageMark | None = None
+
+    @property
+    def is_blank(self) -> bool:
+        return not (self.mark or self.comment or (self.page and self.page.earned is not None))
 
 
-def blank_sheet(share: list[Waiting], suffix: str) -> bytes:
+def blank_sheet(share: list[list[Waiting]], suffix: str) -> bytes:
     """It holds nothing that a student wrote, not even a name, so nothing can act as a formula."""
     rows: list[list[Any]] = [list(_WIDTHS)]
-    for number, answer in enumerate(share, 1):
+    for number, answer in ((n, answer) for n, same in enumerate(share, 1) for answer in same):
         label = answer.item.label.lstrip("=+-@")
         rows.append([number, answer.code, label, answer.item.mark.max_score, None, None])
     if suffix == ".xlsx":
@@ -60,22 +76,7 @@ def _workbook(rows: list[list[Any]]) -> bytes:
     return content.getvalue()
 
 
-def read_sheets(paths: list[Path]) -> list[SheetRow]:
-    """The rows of these files, or of the sheets in these folders. Raises if one is unreadable."""
-    files = [file for path in paths for file in (_sheets_in(path) if path.is_dir() else [path])]
-    return [row for file in dict.fromkeys(files) for row in _read_sheet(file)]
-
-
-def _sheets_in(folder: Path) -> list[Path]:
-    kinds = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".numbers")
-    # Excel leaves a lock file, ~$NAME.xlsx, beside an open workbook.
-    found = sorted(path for path in folder.rglob("[!.~]*") if path.suffix.lower() in kinds)
-    if not found:
-        raise CourseError(f"{folder} holds no sheet.")
-    return found
-
-
-def _read_sheet(path: Path) -> list[SheetRow]:
+def read_sheet(path: Path) -> list[SheetRow]:
     tables = read_tables(path, _columns, "needs one column each headed code, mark and comment")
     return [row for table in tables for row in _rows(table)]
 

@@ -1,1 +1,1 @@
-"""Self-contained pages for students, markers and the instructor. None holds a script."""
+"""Self-contained pages for students, markers and the instructor. Only a marker's has a script."""

@@ -1,5 +1,7 @@
 """Fill in a template. Every value is escaped, unless one of the filters here has cleaned it."""
 
+import base64
+import hashlib
 import re
 from functools import cache, lru_cache
 from pathlib import Path
@@ -13,6 +15,7 @@ from pygments.lexers import PythonLexer
 
 from linlab_grader.course.course import Course
 from linlab_grader.notebooks.prose import prose
+from linlab_grader.pages.comments import comment_html
 
 SIGNATURE = b'<meta name="generator" content="linlab">'
 _MAX_HIGHLIGHTED = 20_000
@@ -21,6 +24,17 @@ _LEXER, _FORMATTER = PythonLexer(stripnl=False), HtmlFormatter(nowrap=True)
 
 def render(template: str, **values: Any) -> bytes:
     return _environment().get_template(template).render(values).encode(errors="replace")
+
+
+def render_with_script(template: str, script: str, **values: Any) -> bytes:
+    """The page's policy names that script by its digest, so a browser runs no other."""
+    text = (Path(__file__).with_name("templates") / script).read_text(encoding="utf-8")
+    digest = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+    return render(template, script=Markup(text), script_digest=digest, **values)
+
+
+def macros(template: str) -> Any:
+    return _environment().get_template(template).module
 
 
 def private_folder(course: Course, name: str) -> Path:
@@ -47,11 +61,6 @@ def _message(text: str) -> Markup:
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
-def _comment(text: str) -> Markup:
-    """Markers type into a plain box, and expect their line breaks to stay."""
-    return Markup(prose(text.replace("\n", "  \n")))
-
-
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -63,5 +72,5 @@ def _environment() -> Environment:
         auto_reload=False,
     )
     environment.filters |= {"points": points, "code": _code, "message": _message}
-    environment.filters |= {"comment": _comment}
+    environment.filters |= {"comment": comment_html, "prose": lambda text: Markup(prose(text))}
     return environment

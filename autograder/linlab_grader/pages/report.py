@@ -6,14 +6,18 @@ import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from linlab_grader.alike.findings import find_alike
 from linlab_grader.assignment.plan import Plan
 from linlab_grader.assignment.results import Mark
+from linlab_grader.collect.teams import team_of_each
 from linlab_grader.course.course import Course
+from linlab_grader.pages.fairness import compare_markers
 from linlab_grader.pages.rendering import render
 from linlab_grader.records.standings import Item, Standing, Standings
 
 _MOST_BINS = 16
 _MOST_MISTAKES = 12
+_MOST_SIDE_BY_SIDE = 200
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,7 @@ class Difficulty:
     points: float
     scores: list[float]
     open: int
+    is_known: bool  # not while only its blank answers have scores
 
     @property
     def mean(self) -> float:
@@ -71,6 +76,10 @@ def report_page(course: Course, plan: Plan) -> bytes:
         pending=[s.student for s in counted if any(map(_waits_for_a_gpu, s.items))],
         missing=roll.missing(),
         unclear=roll.arrangements.unclear,
+        markers=compare_markers(standings, roll.markings),
+        alike=find_alike(course, plan, standings),
+        most_shown=_MOST_SIDE_BY_SIDE,
+        in_teams=team_of_each(course, plan.assignment),
     )
 
 
@@ -94,11 +103,10 @@ def hardest_first(items: list[Item]) -> list[Difficulty]:
     exercises = []
     for label, alike in by_label.items():
         scores = [item.score for item in alike if item.score is not None]
-        exercises.append(
-            Difficulty(label, alike[0].mark.max_score, scores, len(alike) - len(scores))
-        )
-    # Until a question is marked, only its blank answers have scores, and it would look hardest.
-    return sorted(exercises, key=lambda e: (bool(e.open), 0 if e.open else e.mean / e.points))
+        waiting = len(alike) - len(scores)
+        is_known = not waiting or any(item.is_assessed for item in alike)
+        exercises.append(Difficulty(label, alike[0].mark.max_score, scores, waiting, is_known))
+    return sorted(exercises, key=lambda e: e.mean / e.points if e.is_known else math.inf)
 
 
 def commonest_mistakes(items: list[Item], plan: Plan) -> list[CommonMistake]:

@@ -11,15 +11,16 @@ from typing import Any
 from markupsafe import Markup
 
 from linlab_grader.assignment.building import build
-from linlab_grader.base.errors import CourseError, Unreadable
+from linlab_grader.assignment.plan import Plan
 from linlab_grader.course.course import Course
 from linlab_grader.notebooks.master import Master
 from linlab_grader.notebooks.prose import as_typed, data_address, prose
-from linlab_grader.notebooks.reading import Cell, parse_notebook, read_notebook
-from linlab_grader.notebooks.writing import as_submitted
+from linlab_grader.notebooks.reading import Cell, read_notebook
+from linlab_grader.records.graded_notebooks import read_graded
 
 MAX_PICTURE_MB = 5
 _COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_FOLDERS = re.compile(r"""(?:^|(?<=File )|(?<=["'(]))~?/[^\n"':]{0,300}/(?=[\w.-]+\.py\b)""", re.M)
 
 
 @dataclass(frozen=True)
@@ -58,16 +59,8 @@ class Shown:
 def graded_cells(course: Course, assignment: str, student: str, notebook: str) -> list[Shown]:
     """Empty if that notebook was not handed in. Test cells still hold their hidden tests."""
     folder = course.autograded(assignment, student)
-    path = folder / f"{notebook}.ipynb"
-    if folder.is_dir() and not path.exists():
-        return []
-    try:
-        document = as_submitted(path.read_bytes())
-        pairs = zip(parse_notebook(document).cells, document["cells"], strict=True)
-        return [Shown(c, folder, list(map(_output, raw.get("outputs", [])))) for c, raw in pairs]
-    except (FileNotFoundError, ValueError, KeyError, Unreadable) as error:
-        advice = f"Run `linlab grade {assignment} --force`."
-        raise CourseError(f"{str(path)!r} is missing or damaged. {advice}") from error
+    pairs = zip(*read_graded(course, assignment, student, notebook), strict=True)
+    return [Shown(cell, folder, list(map(_output, outputs))) for cell, outputs in pairs]
 
 
 def handed_out(course: Course, assignment: str, masters: list[Master]) -> dict[str, list[Cell]]:
@@ -80,6 +73,11 @@ def handed_out(course: Course, assignment: str, masters: list[Master]) -> dict[s
         return {name: read_notebook(path.read_bytes()).cells for name, path in paths.items()}
     files = build(course, assignment).files
     return {name: read_notebook(files[path.name]).cells for name, path in paths.items()}
+
+
+def given_texts(course: Course, plan: Plan) -> set[str]:
+    notebooks = handed_out(course, plan.assignment, plan.masters)
+    return {cell.source.strip() for cells in notebooks.values() for cell in cells}
 
 
 def last_prompt(before: list[Cell], master: Master) -> list[Cell]:
@@ -95,11 +93,16 @@ def last_prompt(before: list[Cell], master: Master) -> list[Cell]:
 
 def _output(output: dict[str, Any]) -> Output:
     if output["output_type"] == "error":
-        return Output(_COLOURS.sub("", "\n".join(output["traceback"])), error=output["ename"])
+        return Output(_cleaned("\n".join(output["traceback"])), error=output["ename"])
     data = output.get("data", {})
     if picture := data_address(data):
         return Output(picture=picture)
     if drawing := "".join(data.get("image/svg+xml", "")):  # inside <img>, it can run no script
         encoded = base64.b64encode(drawing.encode()).decode()
         return Output(picture=f"data:image/svg+xml;base64,{encoded}")
-    return Output(_COLOURS.sub("", "".join(output.get("text") or data.get("text/plain", ""))))
+    return Output(_cleaned("".join(output.get("text") or data.get("text/plain", ""))))
+
+
+def _cleaned(text: str) -> str:
+    """Tracebacks and warnings name Python files by their folders on the instructor's machine."""
+    return _FOLDERS.sub("", _COLOURS.sub("", text))

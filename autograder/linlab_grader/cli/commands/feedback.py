@@ -11,6 +11,7 @@ from linlab_grader.course.outputs import output
 from linlab_grader.grade.grading import plan_for
 from linlab_grader.pages.publishing import FeedbackFolders, with_a_page
 from linlab_grader.pages.upload import holds_only_pages, pack
+from linlab_grader.records.manual_marks import follow_rubrics
 from linlab_grader.records.origins import read_origins
 from linlab_grader.records.standings import Standings, late_penalties, store_late_penalties
 
@@ -29,6 +30,7 @@ def run(args: Namespace) -> int:
     target = output(course, "feedback", args.zip, holds_only_pages) if args.zip else nullcontext()
     with locked(course), target as draft:
         plan = plan_for(course, assignment)
+        follow_rubrics(course, plan)
         standings, folders = list(Standings(course, plan)), FeedbackFolders(course, plan)
         store_late_penalties(course, assignment, late_penalties(standings))
         ready = with_a_page(standings)

@@ -15,6 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--json", metavar="FILE", type=Path, help="also write the results here")
     parser.add_argument("--jobs", metavar="N", type=positive, help="default: one for each core")
     parser.add_argument("--force", action="store_true", help="grade unchanged submissions again")
+    parser.add_argument("--student", metavar="ID", help="grade only this student, changed or not")
     where = parser.add_mutually_exclusive_group()
     where.add_argument("--scheduler", metavar="ADDRESS", help="grade on this Dask cluster")
     where.add_argument("--no-sandbox", action="store_true", help="run code with all your rights")
@@ -36,6 +37,7 @@ def run(args: Namespace) -> int:
         from linlab_grader.course.outputs import output
         from linlab_grader.gpu.pool import card_pool
         from linlab_grader.grade.grading import LocalRunner, Runner, plan_for, usable_cores
+        from linlab_grader.records.arrangements import student_named
         from linlab_grader.records.store import Store
 
         course = Course.at(Path.cwd())
@@ -43,6 +45,7 @@ def run(args: Namespace) -> int:
         stack.enter_context(locked(course))
         json = args.json and stack.enter_context(output(course, "grade", args.json, _holds_results))
         plan = plan_for(course, assignment)
+        only = None if args.student is None else [student_named(course, assignment, args.student)]
         runner: Runner
         if args.scheduler:
             from linlab_grader.grade.cluster.dispatch import ClusterRunner
@@ -57,11 +60,10 @@ def run(args: Namespace) -> int:
             cards = card_pool(plan, course.settings, course.private_paths(), mechanisms)
             jobs = args.jobs or usable_cores()
             runner = LocalRunner(plan, sandbox, jobs, stack.enter_context(cards))
-        status = grade_class(course, plan, runner, args.force, json, started)
+        status = grade_class(course, plan, runner, args.force or bool(only), json, started, only)
         # With a card at hand, a mark is left pending only where the grader failed.
-        results = map(
-            Store(course, assignment).result, course.students(assignment) if runner.timer else []
-        )
+        timed = (only or course.students(assignment)) if runner.timer else []
+        results = map(Store(course, assignment).result, timed)
         return status or int(any(result and result.status == PENDING for result in results))
 
 

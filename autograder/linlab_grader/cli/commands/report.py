@@ -10,6 +10,7 @@ from linlab_grader.course.outputs import output
 from linlab_grader.grade.grading import plan_for
 from linlab_grader.pages.rendering import SIGNATURE, private_folder
 from linlab_grader.pages.report import report_page
+from linlab_grader.records.manual_marks import follow_rubrics
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,7 +24,9 @@ def run(args: Namespace) -> int:
     if args.out and args.out.suffix.lower() not in (".html", ".htm"):
         raise CourseError(f"The report is a web page, so {args.out} must end in .html.")
     with locked(course):
-        page = report_page(course, plan_for(course, assignment))
+        plan = plan_for(course, assignment)
+        follow_rubrics(course, plan)
+        page = report_page(course, plan)
         if path := args.out:
             with output(course, "report", path, _is_a_report) as draft:
                 draft.write_bytes(page)
