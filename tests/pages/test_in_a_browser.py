@@ -13,8 +13,9 @@ from urllib.parse import urlsplit
 import pytest
 from nbformat import v4
 from nbgrader.api import Gradebook
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from browser_tools import HEBREW, starts_at_the_right, text_box
 from linlab_grader.course.course import Course
 from linlab_grader.grade.grading import plan_for
 from linlab_grader.markers.codes import answer_code
@@ -24,8 +25,6 @@ from tools import LESSON, NOTEBOOK, SCRIPTS, edited, hand_in, work
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium on the PATH")
 
-FLAGS = "--disable-gpu --disable-quic --no-first-run --disable-background-networking "
-FLAGS += "--disable-component-update --disable-sync"
 TAGS = "<script>window.ran = 1</script><img src=/bait onerror=window.ran=1>"
 MARKDOWN = rf"""Still **readable**: $\frac{{a}}{{b}}$.
 
@@ -69,14 +68,6 @@ def address_of(server, path):
         assert server.poll() is None
         time.sleep(0.1)
     raise TimeoutError("Jupyter did not start")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=FLAGS.split()
-        )
 
 
 @pytest.fixture
@@ -171,6 +162,36 @@ def test_a_formgrader_that_stays_running_shows_the_truth_and_saves_what_is_typed
     assert typed(mark, "1") == 200 and now().score == 1
 
 
+def test_the_formgrader_shows_lateness_tables_and_unreadable_work_plainly(
+    served, page, linlab, regrade
+):
+    course, address = served
+    answer = f"{HEBREW}\n\n| loss | pull |\n|---|---|\n| squared | 1 < 2 |"
+    late = {"timestamp.txt": b"2027-03-01 13:00:00 UTC"}
+    hand_in(course, "cy", work(why_outliers=answer), **late)
+    hand_in(course, "torn", work()[:900])
+    (course.root / "course" / "course.toml").write_text(
+        f'timezone = "UTC"\nlate.percent_per_day = 10\n[assignments.{LESSON}]\n'
+        "due = 2027-03-01 12:00:00"
+    )
+    page.goto(f"{address}formgrader/manage_submissions/{LESSON}")
+    page.locator("tr", has_text="torn").locator(".autograde a").click()
+    expect(page.locator("#error-modal")).to_contain_text("cut short", timeout=90_000)
+    expect(page.locator("#error-modal")).not_to_contain_text("Traceback")
+
+    regrade(Course.at(course.root, shared_config=False))
+    linlab(course.root, "marks", LESSON)
+    page.reload()
+    expect(page.locator("#late-penalty")).to_contain_text("Late penalty: cy 1.")
+    open_submission(page, served, "cy")
+    expect(page.locator("#late-penalty")).to_contain_text("Late penalty: 1.")
+    assert starts_at_the_right(page.get_by_text(HEBREW))
+    left, right = (text_box(page.locator(".nbgrader_cell td").nth(n)) for n in (0, 1))
+    assert right["left"] - left["right"] > 15
+    for student in ("cy", "torn"):
+        shutil.rmtree(course.submitted(LESSON, student))
+
+
 def test_a_submission_runs_no_script(served, page, regrade, linlab):
     def add_cells(document):
         cell = v4.new_markdown_cell(MARKDOWN)
@@ -195,12 +216,12 @@ def test_a_submission_runs_no_script(served, page, regrade, linlab):
 
     for words in (["marks", LESSON, "--to", "ana"], ["feedback", LESSON], ["report", LESSON]):
         linlab(course.root, *words)
-    ours = [path for path in course.root.rglob("*.html") if not {"ada", "bo"} & {*path.parts}]
+    ours = [path for path in course.root.rglob("*.html") if not {"ada", "bo", "cy"} & {*path.parts}]
     assert len(ours) >= 4
     for path in ours:
         # The pages must be harmless even without their content security policy.
         page.set_content(path.read_text().replace("Content-Security-Policy", ""))
-        assert is_quiet() and "onerror=window.ran=1>" in page.inner_text("body"), path
+        assert is_quiet() and "onerror=window.ran=1>" in page.text_content("body"), path
     page.set_content((course.root / "feedback" / "eve" / LESSON / f"{LESSON}.html").read_text())
     assert page.locator("img[src^='data:image/svg']").first.evaluate("i => i.naturalWidth") == 7
 
