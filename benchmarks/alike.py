@@ -1,19 +1,24 @@
 """How many planted copies `linlab report` finds in a simulated class, and how long it takes.
 
+It also times `linlab marks --to`, and opening the one marker's page in Chromium.
+
     python benchmarks/alike.py [SIZE...]
 
 The class's texts are model-written: see simulated_answers.py.
 """
 
 import json
+import shutil
 import sys
 import tempfile
+import time
 from collections import Counter
 from pathlib import Path
 
 from bs4 import BeautifulSoup
 from measure import prepare_machine, timed
 from nbformat.v4 import new_code_cell
+from playwright.sync_api import sync_playwright
 from simulated_answers import simulated_class
 
 from linlab_grader.course.course import Course
@@ -40,6 +45,15 @@ def write_class(course: Course, size: int) -> dict[frozenset[str], str]:
     return {frozenset(students[n] for n in pair): kind for pair, kind in planted.items()}
 
 
+def seconds_to_open(page: Path) -> float:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        tab, started = browser.new_context(offline=True).new_page(), time.perf_counter()
+        tab.goto(page.as_uri())
+        tab.wait_for_selector("article:visible")
+        return time.perf_counter() - started
+
+
 def row(folder: Path, size: int) -> str:
     course = copy_course(folder)
     release(course, LESSON)
@@ -52,13 +66,14 @@ def row(folder: Path, size: int) -> str:
     handing_out = timed(course.root, ["linlab", "marks", LESSON, "--to", "ana"])
     cells = [size, f"{COPIES - missed.total()} of {COPIES}", dict(missed) or "none"]
     cells += [len(found - set(planted)), f"{report.seconds:.1f} s", f"{handing_out.seconds:.1f} s"]
+    cells.append(f"{seconds_to_open(folder / 'marking' / LESSON / 'round-1' / 'ana.html'):.1f} s")
     return f"| {' | '.join(map(str, cells))} |"
 
 
 if __name__ == "__main__":
     prepare_machine()
-    print("| students | copies found | missed | false pairs | `report` | `marks --to` |")
-    print("| --- " * 6 + "|")
+    print("| students | copies found | missed | false pairs | `report` | `marks --to` | open |")
+    print("| --- " * 7 + "|")
     for size in map(int, sys.argv[1:] or [400, 2000]):
         with tempfile.TemporaryDirectory() as scratch:
             print(row(Path(scratch), size), flush=True)

@@ -192,6 +192,24 @@ def test_the_formgrader_shows_lateness_tables_and_unreadable_work_plainly(
         shutil.rmtree(course.submitted(LESSON, student))
 
 
+def test_the_two_settings_in_the_config_bring_out_the_exchanges_buttons(served, page, tmp_path):
+    course, address = served
+    before = (config := course.root / "nbgrader_config.py").read_text()
+    page.goto(f"{address}formgrader/manage_assignments")
+    expect(page.locator("#warning-exchange, #warning-course-id")).to_be_visible()
+    try:
+        config.write_text(
+            before.replace("# c.", "c.").replace("/srv/nbgrader/exchange", str(tmp_path))
+        )
+        page.reload()
+        page.locator("tr", has_text=LESSON).locator(".release a").click()
+        page.wait_for_selector("#success-modal")
+        expect(page.locator("tr", has_text=LESSON).locator(".collect a")).to_be_attached()
+        assert (tmp_path / "stat201" / "outbound" / LESSON / NOTEBOOK).is_file()
+    finally:
+        config.write_text(before)
+
+
 def test_a_submission_runs_no_script(served, page, regrade, linlab):
     def add_cells(document):
         cell = v4.new_markdown_cell(MARKDOWN)

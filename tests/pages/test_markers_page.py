@@ -100,7 +100,7 @@ def test_two_markers_mark_thirty_answers_and_an_item_is_changed(
     assert {feedback_of(course, s).select_one(".rubric .text").text for s in commented} == {COMMENT}
     linlab(course.root, "report", LESSON)
     report = soup(course.root / "reports" / f"{LESSON}.html").select_one("#markers").text
-    assert "ana and ben both marked 4, and gave the same mark to 4" in report
+    assert "ana and ben both marked 4, and agreed on 4" in report
 
 
 @pytest.mark.usefixtures("codes")

@@ -217,7 +217,7 @@ def test_a_second_mark_is_compared_and_does_not_count(graded, marks, linlab, sou
     assert sorted(in_the_gradebook(graded, s) for s in ("ada", "007", "3-4")) == [1, 2, 2]
     linlab(graded.root, "report", LESSON)
     report = soup(graded.root / "reports" / f"{LESSON}.html")
-    assert "both marked 3, and gave the same mark to 0" in report.select_one("#markers").text
+    assert "both marked 3, and agreed on 0" in report.select_one("#markers").text
     assert report.select(".twice tr")[-1].get_text(" ") == "Mean of all 3 2.00 1.00"
 
 
@@ -275,3 +275,31 @@ def test_products_and_prices_in_a_sheets_comment_stay_as_typed(comment):
 def test_a_sheets_comment_may_still_use_markdown():
     page = BeautifulSoup(comment_html("*Why* is $2x*y$ not `a*b*c` or $ z $?"), "html.parser")
     assert (page.em.text, page.code.text, len(page.select("math"))) == ("Why", "a*b*c", 2)
+
+
+def test_a_test_that_waits_for_a_person_can_be_set(
+    released, tmp_path, regrade, linlab, feedback_of
+):
+    notebook = notebook_of(tracked("x = 7", "x", solution=True), tracked("x", "test", points=2))
+    course = ordinary_course(tmp_path / "c", {"ps.ipynb": notebook})
+    shutil.copy(released.root / "gradebook.db", course.root)
+    hand_in(course, "ada", notebook, "ps")
+    regrade(course, "ps")
+    said = linlab(
+        course.root, "marks", "ps", "--student", "ada", "--set", "test=2", "--reason", "Ok"
+    )
+    assert "ada has 2 of 2:" in said and "no mark → 2" in said
+    linlab(course.root, "feedback", "ps")
+    assert "set this to 2: Ok" in feedback_of(course, "ada", "ps", "ps").text
+
+
+def test_a_reason_goes_with_work_that_proves_to_be_anothers(course, regrade, linlab, tmp_path):
+    (download := tmp_path / "download").mkdir()
+    (download / "typo.ipynb").write_bytes(work(why_outliers="Mine."))
+    linlab(course.root, "collect", LESSON, download)
+    regrade(course)
+    linlab(
+        course.root, "marks", LESSON, "--student", "typo", "--set", f"{CELL}=1", "--reason", "Ok"
+    )
+    linlab(course.root, "collect", LESSON, "--match", "typo=ada")
+    assert item_of(course, "ada").regrade.reason == "Ok"

@@ -1,5 +1,6 @@
 """A marker's page, and the file that it saves."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -86,21 +87,28 @@ def marker_page(
 
 
 def is_saved_page(path: Path) -> bool:
+    """Whatever a mail program has renamed it to, or an editor has reordered in it."""
     with path.open("rb") as file:
-        return _SIGNATURE.encode() in file.read(100).replace(b"\0", b"")  # UTF-16 has NULs
+        start = file.read(MAX_SAVED_MB * 2**20 if path.suffix.lower() == ".json" else 100)
+    return _SIGNATURE.encode() in start.replace(b"\0", b"")  # UTF-16 has NULs
 
 
 def read_saved_page(path: Path) -> Iterator[SheetRow]:
     if path.stat().st_size > MAX_SAVED_MB * 2**20:
         raise CourseError(f"{path} is over {MAX_SAVED_MB} MB, which no marker's page saves.")
-    saved = read_json(path, _SavedPage, "Ask the marker to save it again from their page.")
-    assert saved is not None
+    if not (
+        saved := read_json(path, _SavedPage, "Ask the marker to save it again from their page.")
+    ):
+        raise CourseError(f"{path} has gone.")
     for answer in saved.answers:
         where, seen = f"{path}, answer {answer.number}", saved.rubrics.get(answer.question, [])
         earned = None if answer.earned is None else sorted(set(answer.earned))
-        problem = "it ticks an item that the rubric lacks"
-        if earned is None or (seen and max(earned, default=0) < len(seen)):
-            problem = ""
+        sound = {place for place, item in enumerate(seen) if math.isfinite(item.points)}
+        is_sound = earned is None or (sound and sound.issuperset(earned))
+        problem = "" if is_sound else "it ticks an item that the rubric lacks"
         page = PageMark(saved.marker, saved.round, answer.time, seen, earned)
-        mark, comment = answer.mark.strip(), answer.comment.strip()
+        mark, comment = (
+            answer.mark.strip(),
+            answer.comment.strip().encode(errors="replace").decode(),
+        )
         yield from (SheetRow(where, code, mark, comment, problem, page) for code in answer.codes)
