@@ -12,9 +12,11 @@ _MOST_NUMBERS = 50
 
 
 def wrong_result(verdict: Verdict) -> str:
-    """Empty for what anyone might return: a mistake that has a name, or a placeholder."""
+    """Empty for what anyone might return: a named mistake, a guess or a placeholder."""
     trial, problem = verdict.trial, verdict.problem
     if not (trial and trial.problem and problem) or problem.mistake:
+        return ""
+    if verdict.sheet.kind.is_guessable:
         return ""
     numbers = np.concatenate([[], *_numbers(trial.outcome.value)])
     right = np.concatenate([[], *_numbers(trial.case.expected)])
@@ -25,7 +27,9 @@ def wrong_result(verdict: Verdict) -> str:
 
 
 def _numbers(value: Any) -> Iterator[np.ndarray]:
-    if isinstance(value, tuple | list):
+    if isinstance(value, dict):
+        yield from _numbers([value[key] for key in sorted(value, key=str)])
+    elif isinstance(value, tuple | list):
         for part in value[:_MOST_NUMBERS]:
             yield from _numbers(part)
     elif (array := np.asarray(value)).dtype.kind in "fiu":
