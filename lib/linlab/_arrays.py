@@ -1,6 +1,7 @@
 """The few things that the array API leaves to us: whose array this is, and how to make its like."""
 
 import importlib
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, TypeAlias
@@ -14,10 +15,12 @@ Array: TypeAlias = Any
 Scalar: TypeAlias = Any
 """A Python number, or an array with no axes."""
 
+_NUMPY_TYPES = np.ndarray | np.generic
+
 
 def namespace(array: Array) -> Any:
     """The module of functions, by custom called `xp`, that work on this array."""
-    if isinstance(array, np.ndarray | np.generic):
+    if isinstance(array, _NUMPY_TYPES):
         return np  # follows the standard by itself, without the cost of a wrapper
     return array_api_compat.array_namespace(array)
 
@@ -43,12 +46,20 @@ def ones(shape: int | tuple[int, ...], like: Array) -> Array:
     return namespace(like).ones(shape, dtype=like.dtype, device=device(like))
 
 
+def empty_table(rows: int, columns: int, like: Array) -> Array:
+    if isinstance(like, np.ndarray):  # NumPy pays for each run, so short rows go by column
+        return np.empty((rows, columns), like.dtype, order="F" if columns <= 24 else "C")
+    return namespace(like).empty((rows, columns), dtype=like.dtype, device=device(like))
+
+
 def eye(n: int, like: Array) -> Array:
     return namespace(like).eye(n, dtype=like.dtype, device=device(like))
 
 
 def floats(values: Any, like: Array) -> Array:
     """The values with the library, device and dtype of `like`."""
+    if isinstance(like, np.ndarray):
+        return np.asarray(values, like.dtype)
     return namespace(like).asarray(values, dtype=like.dtype, device=device(like))
 
 
@@ -65,7 +76,7 @@ def indices(values: Any, like: Array) -> Array:
 
 def to_numpy(array: Array) -> np.ndarray:
     """The array in main memory, for work that is one small step after another."""
-    if not is_array(array) or isinstance(array, np.ndarray):
+    if isinstance(array, np.ndarray) or not is_array(array):
         return np.asarray(array)
     if array_api_compat.is_torch_array(array):
         return array.detach().cpu().numpy()
@@ -95,13 +106,15 @@ def raising_linalg_errors(array: Array) -> AbstractContextManager[Any]:
 
 
 def take_rows(array: Array, rows: Any) -> Array:
-    """array[rows], where the row numbers may be a list or a NumPy array."""
-    if isinstance(array, np.ndarray):
-        return array[rows]
+    """array[rows], where the row numbers may be a slice, a list or a NumPy array."""
+    if isinstance(array, np.ndarray) or isinstance(rows, slice):
+        return array[rows, ...]
     return namespace(array).take(array, indices(rows, like=array), axis=0)
 
 
 def take_columns(array: Array, columns: Any) -> Array:
+    if isinstance(array, np.ndarray) and not array.flags.c_contiguous:
+        return array[:, columns]  # `take` would first copy all of it
     return namespace(array).take(array, indices(columns, like=array), axis=1)
 
 
@@ -128,9 +141,26 @@ def power(array: Array, exponent: int) -> Array:
     return square * array if exponent % 2 else square
 
 
+def largest(array: Array) -> float:
+    """The largest of entries that are not negative: 0 if there are none, and NaN if any is."""
+    return float(np.maximum.reduce(to_numpy(array), axis=None, initial=0.0))
+
+
+def length(vector: Array) -> float:
+    """‖vector‖, even where the squares of its entries would overflow."""
+    return math.hypot(*to_numpy(vector).tolist())
+
+
+def column_squares(matrix: Array) -> Array:
+    """Each column's sum of squares, for a matrix or a stack of them."""
+    if isinstance(matrix, np.ndarray):
+        return np.einsum("...ij,...ij->...j", matrix, matrix)  # it needs no array of the squares
+    return namespace(matrix).sum(matrix**2, axis=-2)
+
+
 def epsilon(array: Array) -> float:
-    """The gap between 1 and the next number of the array's dtype."""
-    return float(namespace(array).finfo(array.dtype).eps)
+    """The gap between 1 and the next number of the array's float32 or float64."""
+    return 2.0**-52 if array.dtype == namespace(array).float64 else 2.0**-23
 
 
 def all_finite(array: Array) -> bool:

@@ -1,12 +1,12 @@
 """The lasso: a penalty that sets weights to exactly zero (lesson 09)."""
 
-from ._arrays import Array, Scalar, floats, namespace
+from ._arrays import Array, Scalar, namespace
 from ._checks import checked
 from ._rules import LAZY_X
 from .descent import gradient_step
 from .linalg.columns import centered
 from .linalg.lasso_path import Goal
-from .linalg.many_lambdas import lasso_fits
+from .linalg.many_lambdas import lasso_fits, solve_lasso
 
 TOL = 1e-8
 MAX_STEPS = 10_000
@@ -58,8 +58,7 @@ def fit_lasso(
     X is (N, D), t is (N,) and w is (D,). The duality gap proves that the objective is within a
     relative `tol` of the least. If `max_steps` rounds do not get there, it warns.
     """
-    W, b = lasso_path(X, t, floats([lam], like=X), tol=tol, max_steps=max_steps)
-    return W[0, :], b[0]
+    return solve_lasso(X, t, lam, Goal(tol, max_steps))
 
 
 @checked(X=LAZY_X)

@@ -9,6 +9,7 @@ from ._checks import checked
 from ._rules import LAZY_X, Floats, some_rows
 from .fits.huber import solve_huber
 from .fits.linear import LinearFit
+from .fits.weights import weighted_rows
 from .linalg.design import Design
 from .linalg.solve import solve_least_squares
 
@@ -48,6 +49,7 @@ def fit_weighted(X: Array, t: Array, weights: Array) -> tuple[Array, Scalar]:
 
     X is (N, D), t and weights are (N,), and w is (D,).
     """
+    X, t, weights = weighted_rows(X, t, weights)
     return solve_least_squares(X, t, ridge=0.0, bias=True, weights=weights)
 
 

@@ -5,7 +5,6 @@ from functools import cached_property
 import numpy as np
 
 from .._arrays import Array, floats, namespace
-from ..linalg.columns import column_norms
 from ..linalg.design import Design, with_target
 from ..linalg.factor import Factor, factorize
 from ..linalg.refine import refine
@@ -62,6 +61,7 @@ class LinearFit:
 
     def standard_errors(self) -> Array:
         """(1 + D,): those of b, then w."""
-        W = self.xp.asarray(self.factor.W, copy=True)
-        W[:, 0] -= W @ self.design.shift[:-1]
-        return self.noise_variance**0.5 * column_norms(W)
+        deviation = self.noise_variance**0.5
+        errors = deviation * self.factor.spreads
+        errors[0] = deviation * self.factor.bias_spread(self.design)
+        return errors

@@ -1,6 +1,6 @@
 """Means and sizes of columns that survive huge offsets and extreme units."""
 
-from .._arrays import Array, Scalar, namespace
+from .._arrays import Array, Scalar, column_squares, namespace
 
 
 def column_means(X: Array) -> Array:
@@ -24,9 +24,8 @@ def median(values: Array) -> Scalar:
 
 def column_norms(X: Array) -> Array:
     """The length of each column, even where the squares of its entries would overflow."""
-    xp = namespace(X)
-    unit = power_of_two_above(xp.max(abs(X), axis=0))
-    return unit * xp.sqrt(xp.sum((X / unit) ** 2, axis=0))
+    unit = power_of_two_above(namespace(X).max(abs(X), axis=0)) if X.shape[0] else 1.0
+    return unit * column_squares(X / unit) ** 0.5
 
 
 def power_of_two_above(sizes: Array) -> Array:

@@ -1,16 +1,18 @@
 """The data as the solvers see it: the table [1 X t], near the origin, a block of rows at a time."""
 
+import operator
 from collections.abc import Iterator
 from functools import cached_property, reduce
+from typing import Any
 
 import numpy as np
 
 from .._arrays import (
     Array,
     Scalar,
-    all_finite,
-    device,
+    empty_table,
     epsilon,
+    floats,
     in_float64,
     namespace,
     ones,
@@ -23,84 +25,110 @@ from .._arrays import (
 from .._checks import require_finite
 from .triangular import qr_triangle
 
-SHORT_ROW = 24
+Part = tuple[Array, Array, Array]
+"""Some rows of the table, as its ones, its X and its t. Without a bias the ones are zeros."""
 
 
 class Design:
     """The table [A t] = [1 X t] − shift, in float64. Without a bias there are no ones and no shift.
 
     The parameters θ multiply A: the bias first, if there is one, then w. Shifting a column only
-    changes the bias, and it stops huge offsets from swamping the sums.
+    changes the bias, and it stops huge offsets from swamping the sums. With `weights`, whose mean
+    must be 1, each row is multiplied by the root of its weight.
     """
 
-    def __init__(
-        self, X: Array, t: Array, bias: bool, resolution: float | None = None, weights: Array = None
-    ) -> None:
-        self.resolution = resolution or epsilon(X)  # how finely the data was recorded
+    def __init__(self, X: Array, t: Array, bias: bool = True, weights: Array = None) -> None:
+        self.resolution = epsilon(X)  # how finely the data was recorded
         self.t, self.bias = in_float64(t), bias
         self.xp = namespace(self.t)
         # X keeps its dtype, and is widened a block at a time: a copy could triple the memory.
         self.X = X if namespace(X) is self.xp else to_numpy(X)
+        self.roots = None if weights is None else in_float64(weights)[:, None] ** 0.5
         self.N, self.D = X.shape
-        self.roots = None if weights is None else _roots(in_float64(weights))
         self.first = int(bias)  # the position of w in θ
         self.width = self.first + self.D + 1
-        self.block_rows = rows_at_once(self.width, like=self.t)
-        self.is_small = self.N * self.width <= 2**15  # one more pass over it costs next to nothing
-        self.is_large = self.N * self.width > 2**20  # a pass takes milliseconds
+        self.is_small = self.N * self.width <= 2**15  # then calls cost more than arithmetic
+        self.table = self.unshifted(slice(None)) if self.is_small else None
         self.shift = self._rough_means() if bias else zeros(self.width, like=self.t)
+        if self.table is not None:
+            self._move(self.table, slice(None))
 
     def _rough_means(self) -> Array:
-        if self.roots is not None:
-            table = self._unshifted(slice(0, self.N))
-            origin = table[int(self.xp.argmax(self.roots)), :]
-            shift = origin + self.roots**2 @ (table - origin) / self.N
-            shift[0] = 0.0
-            return shift
-        sample = self._unshifted(slice(0, self.N, 1 + self.N // 64))
-        # Measured from the first row, so that a constant column becomes exactly zero.
-        origin = sample[0, :]
-        shift = origin + self.xp.sum(sample - origin, axis=0) / sample.shape[0]
+        if self.roots is None:
+            rows = slice(0, self.N, 1 + self.N // 64)
+            sample = self.unshifted(rows) if self.table is None else self.table[rows, :]
+            shares = sample[:, 0] / sample.shape[0]
+        else:  # rows of little weight may be far from the rest
+            heavy = np.argsort(-to_numpy(self.roots[:, 0]))[:64]
+            sample, shares = self.unshifted(heavy), take_rows(self.roots[:, 0], heavy) ** 2
+            shares = shares / self.xp.sum(shares)
+        # Measured from one row, so that a constant column becomes exactly zero.
+        shift = sample[0, :] + shares @ (sample - sample[0, :])
         shift[0] = 0.0
+        if not self.is_small and self.xp.all((0.9 * shares @ sample**2 >= shift**2)[1:-1]):
+            shift[:-1] = 0.0  # X is within three deviations of the origin, and is used as it is
         return shift
 
-    def _unshifted(self, rows: slice | np.ndarray) -> Array:
-        if isinstance(rows, slice):
-            X, t = self.X[rows, :], self.t[rows]
-        else:
-            X, t = take_rows(self.X, rows), take_rows(self.t, rows)
-        shape = (X.shape[0], self.width)
-        if self.xp is np:  # it pays for each run of neighbours, so short rows go by column
-            table = np.empty(shape, order="F" if self.width <= SHORT_ROW else "C")
-        else:
-            table = self.xp.empty(shape, dtype=t.dtype, device=device(t))
+    def unshifted(self, rows: slice | np.ndarray) -> Array:
+        X = take_rows(self.X, rows)
+        table = empty_table(X.shape[0], self.width, like=self.t)
         table[:, 0] = 1.0
-        table[:, self.first : -1], table[:, -1] = X, t
+        table[:, self.first : -1], table[:, -1] = X, take_rows(self.t, rows)
         return table
 
-    def block(self, rows: slice | np.ndarray) -> Array:
-        """These rows of the table."""
-        table = self._unshifted(rows)
-        if self.bias:
-            table -= self.shift
+    def _move(self, table: Array, rows: slice | np.ndarray) -> Array:
+        table -= self.shift
         if self.roots is not None:
-            table *= self.roots[rows][:, None]
+            table *= take_rows(self.roots, rows)
         return table
+
+    def block(self, rows: slice | np.ndarray = slice(None)) -> Array:
+        """A copy of these rows of the table."""
+        return self._move(self.unshifted(rows), rows)
 
     def blocks(self) -> Iterator[Array]:
         return map(self.block, slices(self.N, self.block_rows))
 
-    def subset(self, rows: np.ndarray) -> "Design":
-        X, t = take_rows(self.X, rows), take_rows(self.t, rows)
-        return Design(X, t, self.bias, self.resolution)
+    @property
+    def block_rows(self) -> int:
+        return rows_at_once(self.width, like=self.t)
+
+    def parts(self, size: int | None = None) -> Iterator[Part]:
+        """The table in blocks that are not put together, so that X may need no copy."""
+        size = min(size or self.block_rows, self.N)
+        column = ones(size, like=self.t) * self.first
+        shift = self.shift[None, self.first : -1]
+        if (is_shifted := bool(self.xp.any(shift != 0))) and self.D < 64:
+            shift = self.xp.zeros_like(self.X[:size, :]) + shift  # NumPy pays for each short row
+        for rows in slices(self.N, size):
+            X, t = self.X[rows, :], self.t[rows] - self.shift[-1]
+            X = X - shift[: X.shape[0], :] if is_shifted else floats(X, like=t)
+            if self.roots is None:
+                yield column[: t.shape[0]], X, t
+            else:
+                roots = self.roots[rows, 0]
+                yield roots, X * roots[:, None], t * roots
+
+    def slopes(self, theta: Array) -> Array:
+        """Aᵀ(Aθ − t)."""
+        if self.table is not None:
+            A = self.table[:, :-1]
+            return (A @ theta - self.table[:, -1]) @ A
+        w, b = theta[self.first :], theta[0]
+        parts = self.parts()
+        total: Array = sum(_against(X @ w + one * b - t, one, X, t) for one, X, t in parts)
+        return total[1 - self.first : -1]
 
     @cached_property
     def gram(self) -> Array:
         """[A t]ᵀ[A t]. NaN anywhere in X shows here, which saves a pass to look for it."""
-        gram = reduce(self.xp.add, (block.T @ block for block in self.blocks()))
-        if not all_finite(gram):
-            require_finite("X", self.X)
-        return gram
+        return self.products(self.xp.float64) if self.table is None else self.table.T @ self.table
+
+    def products(self, dtype: Any) -> Array:
+        """The Gram matrix, worked out in this dtype."""
+        parts = self.parts(max(self.block_rows, 8 * self.D))
+        grams = (part_gram(*(self.xp.asarray(a, dtype=dtype) for a in part)) for part in parts)
+        return reduce(operator.iadd, grams)[1 - self.first :, 1 - self.first :]
 
     @cached_property
     def triangle(self) -> Array:
@@ -123,15 +151,20 @@ class Design:
         return theta[1:, ...], theta[0, ...] + self.shift[-1] - self.shift[:-1] @ theta
 
 
-def _roots(weights: Array) -> Array:
-    xp = namespace(weights)
-    weights = weights / xp.max(weights)
-    return xp.sqrt(weights / xp.mean(weights))
+def part_gram(one: Array, X: Array, t: Array) -> Array:
+    """The Gram matrix of [one X t], without that table."""
+    gram = zeros((X.shape[1] + 2,) * 2, like=X)
+    gram[1:-1, 1:-1] = X.T @ X
+    gram[0, :] = gram[:, 0] = _against(one, one, X, t)
+    gram[-1, :] = gram[:, -1] = _against(t, one, X, t)
+    return gram
+
+
+def _against(vector: Array, one: Array, X: Array, t: Array) -> Array:
+    return namespace(X).concat([(vector @ one)[None], vector @ X, (vector @ t)[None]])
 
 
 def with_target(thetas: Array, weight: float = -1.0, axis: int = 0) -> Array:
     """θ and a weight for the table's last column. With −1, the table times it is the residual."""
-    xp = namespace(thetas)
-    shape = (*thetas.shape[:axis], 1, *thetas.shape[axis + 1 :])
-    last = xp.full(shape, weight, dtype=thetas.dtype, device=device(thetas))
-    return xp.concat([thetas, last], axis=axis)
+    last = zeros((*thetas.shape[:axis], 1, *thetas.shape[axis + 1 :]), like=thetas) + weight
+    return namespace(thetas).concat([thetas, last], axis=axis)

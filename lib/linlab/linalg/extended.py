@@ -6,16 +6,28 @@ order, so the ordinary fast matrix product gives them exactly (Ozaki's scheme).
 """
 
 import math
+from collections.abc import Iterable
 
-from .._arrays import Array, Scalar, namespace, stack
-from .columns import power_of_two_above
+from .._arrays import Array, Scalar, largest, stack
+
+Pair = tuple[Array, Array]
 
 
-def two_sum(a: Array, b: Array) -> tuple[Array, Array]:
+def two_sum(a: Array, b: Array) -> Pair:
     """(a + b rounded, what the rounding lost)."""
     total = a + b
     part_of_b = total - a
     return total, (a - (total - part_of_b)) + (b - part_of_b)
+
+
+def accurate_sum(terms: Iterable[Array]) -> Pair:
+    """The sum, as if float64 had twice its digits."""
+    high, *others = terms
+    low = 0.0
+    for term in others:
+        high, lost = two_sum(high, term)
+        low = low + lost
+    return high, low
 
 
 def piece_bits(terms: int) -> int:
@@ -35,24 +47,13 @@ def split(A: Array, unit: Scalar, bits: int, count: int) -> list[Array]:
     return [*pieces, A]
 
 
-def product_terms(pieces: list[Array], unit: Scalar, bits: int, high: Array, low: Array) -> Array:
-    """Rows that add up to (high + low) @ A, where `pieces` is A split with a unit for each row."""
-    xp = namespace(high)
-    scale = _power_of_two_above(xp.max(abs(high) * unit))
-    pairs = split(stack([high, low]), scale / unit, bits, len(pieces) - 1)
-    vectors = stack(pair[0, :] + pair[1, :] for pair in pairs)
-    return xp.concat([vectors @ piece for piece in pieces])
-
-
-def accurate_sum(terms: Array) -> tuple[Array, Array]:
-    """(high, low): the sum along the first axis, to about 40 digits of the largest term."""
-    xp = namespace(terms)
-    unit = power_of_two_above(xp.max(abs(terms), axis=0))
-    pieces = split(terms, unit, 51 - terms.shape[0].bit_length(), count=2)
-    first, second, rest = (xp.sum(piece, axis=0) for piece in pieces)
-    high, low = two_sum(first, second)
-    return two_sum(high, low + rest)
-
-
-def _power_of_two_above(size: Scalar) -> float:
-    return math.ldexp(1.0, math.frexp(float(size))[1])
+def product_terms(vector: Pair, pieces: list[Array], unit: Scalar, bits: int) -> list[Array]:
+    """Terms that add up to vector @ A, where `pieces` is A split with a unit for each row."""
+    (high, low), count = vector, len(pieces) - 1
+    scale = math.ldexp(1.0, math.frexp(largest(abs(high) * unit))[1])
+    *exact, rest = split(high, scale / unit, bits, count)
+    vectors = stack([*exact, rest + low])
+    products = [vectors @ piece for piece in pieces]
+    orders = [(i + j, products[i][j, ...]) for i in range(count + 1) for j in range(count + 1)]
+    small = sum(term for order, term in orders if order >= count)  # their rounding is too small
+    return [*(term for k in range(count) for order, term in orders if order == k), small]

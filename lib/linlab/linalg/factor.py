@@ -1,15 +1,26 @@
 """Factor the normal equations: from the Gram matrix where that is safe, and otherwise by QR."""
 
+import math
 from dataclasses import dataclass
 
-from .._arrays import Array, Scalar, eye, namespace, take_rows, zeros
+from .._arrays import (
+    Array,
+    Scalar,
+    column_squares,
+    epsilon,
+    eye,
+    in_float64,
+    is_array,
+    largest,
+    length,
+    take_rows,
+    zeros,
+)
+from .._checks import require_finite
 from .columns import column_norms, one_for_zero
 from .design import Design
 from .rank import row_space
 from .triangular import EPS, IllConditioned, inverse_cholesky, inverse_transpose, qr_triangle
-
-SHORTEST, LONGEST = 1e-140, 1e140
-"""Outside these lengths, a column's squares underflow or overflow."""
 
 
 @dataclass
@@ -22,7 +33,12 @@ class Factor:
     W: Array
     z: Array
     norms: Array  # the length of each column of [A t], or a little more
+    spreads: Array  # the length of each column of W
     error: float  # roughly, the relative error of a solve with W
+
+    def bias_spread(self, design: Design) -> float:
+        """The spread of b, where the first of `spreads` is that of the shifted table's bias."""
+        return length(self.W[:, 0] - self.W @ design.shift[:-1])
 
 
 def factorize(design: Design, ridge: float, max_error: float) -> Factor:
@@ -37,18 +53,22 @@ def factorize(design: Design, ridge: float, max_error: float) -> Factor:
 
 def factor_gram(design: Design, gram: Array, ridge: Scalar, max_error: float) -> Factor:
     """Factor a Gram matrix of rows of the design, or a stack of them with a ridge each."""
-    xp = design.xp
-    G = gram[..., :-1, :-1] + ridge * (eye(design.width - 1, like=gram) * design.penalised)
-    W = inverse_cholesky(G)
-    norms = xp.sqrt(xp.concat([xp.linalg.diagonal(G), gram[..., -1, -1:]], axis=-1))
+    xp, eps = design.xp, epsilon(gram)
+    if is_array(ridge) or ridge:
+        flat = xp.reshape(gram, (*gram.shape[:-2], -1), copy=True)
+        flat[..., design.first * (design.width + 1) : -1 : design.width + 1] += ridge
+        gram = xp.reshape(flat, gram.shape)
+    W = inverse_cholesky(gram[..., :-1, :-1])
+    norms, spreads = xp.sqrt(xp.linalg.diagonal(gram)), xp.sqrt(column_squares(W))
     # Σ Gⱼⱼ(G⁻¹)ⱼⱼ stands for the condition number with unit columns. An offset adds to it where
     # the data's own rounding could be all that tells the columns apart.
-    blur = 2 * design.resolution * (design.N * max_error / EPS) ** 0.5
-    sizes = norms[..., :-1] + blur * abs(design.shift[:-1])
-    error = EPS * float(xp.max(xp.sum((W * sizes[..., None, :]) ** 2, axis=(-2, -1))))
-    if not (error <= max_error and xp.min(norms[..., :-1]) > SHORTEST and xp.max(norms) < LONGEST):
-        raise IllConditioned
-    return Factor(W, (W @ gram[..., :-1, -1:])[..., 0], norms, error)
+    blur = 2 * design.resolution * (design.N * max_error / eps) ** 0.5
+    inflation = spreads * (norms[..., :-1] + blur * abs(design.shift[:-1]))
+    error = eps * largest(xp.vecdot(inflation, inflation))
+    if not (error <= max_error and largest(norms[..., -1]) < math.inf):
+        raise IllConditioned  # also where the squares of a column overflow or underflow
+    z = (W @ gram[..., :-1, -1:])[..., 0]
+    return Factor(in_float64(W), in_float64(z), in_float64(norms), in_float64(spreads), error)
 
 
 def factor_triangle(design: Design, ridge: float) -> Factor:
@@ -64,26 +84,25 @@ def factor_triangle(design: Design, ridge: float) -> Factor:
         basis = _with_bias(basis, first)
         W, z = _invert(qr_triangle(xp.concat([R[:, :-1] @ basis, R[:, -1:]], axis=1)))
         W = W @ basis.T
-    return Factor(W, z, norms, qr_error(W, norms))
-
-
-def qr_error(W: Array, norms: Array) -> float:
-    """ε times the condition number with unit columns."""
-    return EPS * float(namespace(W).sum((W * norms[:-1]) ** 2)) ** 0.5
+    spreads = column_norms(W)
+    return Factor(W, z, norms, spreads, EPS * length(spreads * norms[:-1]))
 
 
 def _factor_wide(design: Design, ridge: float) -> Factor:
     """A ridge's w is a mix of the rows, so N directions serve in place of D columns."""
     xp, first = design.xp, design.first
-    table = design.block(slice(0, design.N))
+    require_finite("X", design.X)
+    table = design.block()
     X, norms = table[:, first:-1], column_norms(table)
     order = xp.argsort(-norms[first:-1])  # QR keeps small columns intact if the large go first
     Q, R = xp.linalg.qr(take_rows(X.T, order))
     basis = _with_bias(take_rows(Q, xp.argsort(order)), first)
     narrow = Design(R.T, table[:, -1], design.bias)
     narrow.shift = xp.zeros_like(narrow.shift)
+    narrow.triangle = qr_triangle(xp.concat([table[:, :first], R.T, table[:, -1:]], axis=1))
     factor = factor_triangle(narrow, ridge)
-    return Factor(factor.W @ basis.T, factor.z, norms, factor.error)
+    W = factor.W @ basis.T
+    return Factor(W, factor.z, norms, column_norms(W), factor.error)
 
 
 def _rounding(design: Design, norms: Array) -> Array:

@@ -19,7 +19,9 @@ def other_rows(fold: np.ndarray, n_rows: int) -> np.ndarray:
 
 def refit_costs(design: Design, fold: np.ndarray, fit: Callable[[Design], Array]) -> Array:
     """(L,) validation costs of one fold, where `fit` turns the other rows into (1 + D, L) θs."""
-    training = design.subset(other_rows(fold, design.N))
+    rest = other_rows(fold, design.N)
+    training = Design(take_rows(design.X, rest), take_rows(design.t, rest))
+    training.resolution = design.resolution
     thetas = fit(training)
     X = take_rows(design.X, fold) - training.shift[1:-1]
     t = take_rows(design.t, fold) - training.shift[-1]

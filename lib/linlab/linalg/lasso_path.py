@@ -1,15 +1,15 @@
-"""The lasso at many λ: shrink the data to a small square problem, then solve and certify each."""
+"""The lasso at one λ or many: shrink the data to a small problem, then solve and certify each."""
 
 import contextlib
 from dataclasses import dataclass
 
 import numpy as np
 
-from .._arrays import Array, floats, stack, to_numpy
+from .._arrays import Array, floats, stack, take_columns, to_numpy
 from .._checks import require_finite
 from ..errors import warn_not_converged
-from .active_set import ActiveSet, objective_and_gap
-from .design import Design
+from .active_set import ActiveSet, objective_and_gap, pivot
+from .design import Design, part_gram
 from .folds import Folds, refit_costs
 from .triangular import EPS, IllConditioned, cholesky
 
@@ -36,27 +36,22 @@ class Goal:
 
 def path(design: Design, lams: np.ndarray, goal: Goal) -> Array:
     """(1 + D, L): θ for each of the ascending, positive lams."""
-    gammas = design.N * lams
-    if _gram_pays(design, lams.size):
+    gammas, N, D = design.N * lams, design.N, design.D
+    if lams.size == 1 and D > 128:
         with contextlib.suppress(IllConditioned):
-            return floats(_from_gram(to_numpy(design.gram), gammas, goal), like=design.t)
-        R = to_numpy(design.triangle)
-        means, table = R[0] / R[0, 0], R[1:]
+            return floats(_from_few_columns(design, gammas, goal), like=design.t)
+    if 128 * lams.size >= D and (D < N or lams.size == 1) or N > 50 * D:
+        with contextlib.suppress(IllConditioned):
+            return floats(_from_gram(to_numpy(design.gram), N, gammas, goal), like=design.t)
+        table = to_numpy(design.triangle)
     else:
         require_finite("X", design.X)
-        # Older NumPy hands over another library's array read-only.
-        table = np.require(to_numpy(design.block(slice(0, design.N))), requirements="W")
-        means = table.mean(axis=0)
-        table -= means
-    W, gap = _solve(table[:, 1:-1], table[:, -1], gammas, goal)
+        table = to_numpy(design.block())
+    means = table[:, 0] @ table / N
+    table = table - table[:, :1] * means
+    W, gap = _search(table[:, 1:-1], table[:, -1], gammas, goal)
     goal.warn_unless_met(gap)
     return floats(_with_bias(means, W), like=design.t)
-
-
-def _gram_pays(design: Design, n_lams: int) -> bool:
-    """A few fits look at few columns, so they need not pay for the product of every pair."""
-    rows, columns = design.N, design.D
-    return columns < rows and (columns <= 128 * n_lams or rows > 50 * columns)
 
 
 def kfold_costs(design: Design, lams: np.ndarray, folds: list[np.ndarray], goal: Goal) -> Array:
@@ -65,27 +60,66 @@ def kfold_costs(design: Design, lams: np.ndarray, folds: list[np.ndarray], goal:
     if batch.share_grams:
         with contextlib.suppress(IllConditioned):
             grams = to_numpy(batch.training_grams())
-            thetas = [_from_gram(gram, gram[0, 0] * lams, goal) for gram in grams]
+            thetas = [_from_gram(G, int(G[0, 0]), G[0, 0] * lams, goal) for G in grams]
             return batch.validation_costs(floats(np.stack(thetas), like=design.t))
     return stack(
         refit_costs(design, fold, lambda training: path(training, lams, goal)) for fold in folds
     )
 
 
-def _from_gram(gram: np.ndarray, gammas: np.ndarray, goal: Goal) -> np.ndarray:
-    """Solve on the Gram matrix's square root, unless its rounding could matter."""
-    squares = gram.diagonal()
+def _from_few_columns(design: Design, gammas: np.ndarray, goal: Goal) -> np.ndarray:
+    """Fit the columns that pull hardest, and add more until no other pulls harder than γ.
+
+    Most weights are zero, so this spares the product of every pair of columns.
+    """
+    one, X, t = next(design.parts(design.N))
+    thetas, chosen, residual = np.zeros((1 + design.D, 1)), np.zeros(0, dtype=np.intp), t
+    thetas[0] = float(one @ t) / design.N
+    for _ in range(min(goal.max_steps, 12)):
+        pulls = abs(to_numpy((residual - one * float(thetas[0, 0])) @ X))
+        pulls[chosen] = 0.0
+        if pulls.max() <= gammas[0]:
+            return thetas
+        pulls[(kept := thetas[1:, 0].nonzero()[0])] = np.inf
+        chosen = np.argsort(-pulls)[: 32 + 3 * kept.size + 2**13 // design.N]
+        chosen = np.sort(chosen[~(pulls[chosen] < 0.7 * gammas[0])])  # close ones may soon be due
+        Z, places = take_columns(X, chosen), np.append(0, 1 + chosen)
+        gram = to_numpy(part_gram(one, Z, t))
+        thetas[places] = _from_gram(gram, design.N, gammas, goal, thetas[1 + chosen].T)
+        residual = t - Z @ floats(thetas[1 + chosen, 0], like=Z)
+    raise IllConditioned
+
+
+def _from_gram(
+    gram: np.ndarray, N: int, gammas: np.ndarray, goal: Goal, start: np.ndarray | None = None
+) -> np.ndarray:
+    """Solve on the Gram matrix of N rows, unless its rounding could matter."""
+    squares, means = gram.diagonal(), gram[0] / N
     # As much as rounding does already: it lets dependent and constant columns through.
-    R = cholesky(gram + np.diag(np.where(squares > 0, GRAM_ROUNDING * squares, 1e-300)))
-    A, z = R[1:, 1:-1], R[1:, -1]
-    W, gap = _solve(A, z, gammas, goal)
-    residuals = W @ A.T - z
-    objectives = np.vecdot(residuals, residuals) / 2 + gammas * abs(W).sum(axis=1)
-    rounding = GRAM_ROUNDING * (W**2 @ squares[1:-1] + squares[-1])
+    gram = gram + np.diag(GRAM_ROUNDING * squares + 1e-300)
+    centred = gram[1:, 1:] - means[1:, None] * gram[0, 1:]
+    G, c = centred[:-1, :-1], centred[-1, :-1]
+
+    def objectives_and_doubts(W: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        pull = c - W @ G
+        rr = centred[-1, -1] - np.vecdot(W, c + pull)
+        objectives, gaps = objective_and_gap(W, pull, rr, gammas, squares[1:-1] ** 0.5)
+        return objectives, gaps, GRAM_ROUNDING * (W**2 @ squares[1:-1] + squares[-1])
+
+    if gammas.size == 1 or c.size <= FEW_COLUMNS:
+        W = np.zeros((gammas.size, c.size)) if start is None else start
+        W = pivot(G, c, gammas[:, None], W, N, min(goal.max_steps, 30))
+        objectives, gaps, rounding = objectives_and_doubts(W)
+        if ((gaps + rounding) / objectives <= goal.tol).all():
+            return _with_bias(means, W)
+    if not np.isfinite(R := cholesky(gram)).all():
+        raise IllConditioned
+    W, gap = _search(R[1:, 1:-1], R[1:, -1], gammas, goal)
+    objectives, _, rounding = objectives_and_doubts(W)
     if not np.all(rounding <= goal.tol * objectives):
         raise IllConditioned
     goal.warn_unless_met(gap)
-    return _with_bias(gram[0] / gram[0, 0], W)
+    return _with_bias(means, W)
 
 
 def _with_bias(means: np.ndarray, W: np.ndarray) -> np.ndarray:
@@ -93,45 +127,12 @@ def _with_bias(means: np.ndarray, W: np.ndarray) -> np.ndarray:
     return np.concatenate([(means[-1] - W @ means[1:-1])[None], W.T])
 
 
-def _solve(
+def _search(
     A: np.ndarray, z: np.ndarray, gammas: np.ndarray, goal: Goal
 ) -> tuple[np.ndarray, float]:
     """The w that minimises ½‖Aw − z‖² + γ‖w‖₁ for each ascending γ, and the worst relative gap."""
-    W, certified = np.zeros((gammas.size, A.shape[1])), np.zeros(gammas.size, dtype=bool)
-    if not A.size:
-        return W, 0.0
-    norms = np.sqrt(np.einsum("ij,ij->j", A, A)) + 1e-300
-    if A.shape[1] <= FEW_COLUMNS:
-        with contextlib.suppress(np.linalg.LinAlgError):
-            W = _guess_all(A.T @ A, z @ A, gammas[:, None])
-        r = z - W @ A.T
-        objectives, gaps = objective_and_gap(W, r @ A, np.vecdot(r, r), gammas, norms)
-        certified = (gaps <= goal.tol * objectives) & np.isfinite(objectives)
-        if certified.all():
-            return W, goal.tol
-    solver, worst = ActiveSet(A, z, norms), 0.0
-    for i in np.flatnonzero(~certified)[::-1]:
+    W, solver, worst = np.zeros((gammas.size, A.shape[1])), ActiveSet(A, z), 0.0
+    for i in reversed(range(gammas.size)):
         worst = np.maximum(worst, solver.solve(gammas[i], goal.tol, goal.max_steps))
         W[i] = solver.w
     return W, worst
-
-
-def _guess_all(G: np.ndarray, c: np.ndarray, gammas: np.ndarray) -> np.ndarray:
-    """Block pivoting: solve for guessed signs, and flip every wrong guess at once.
-
-    It is usually exact in a few rounds, but it can cycle, so its answers are only guesses.
-    """
-    identity = np.eye(c.size)
-    threshold = gammas * (1 + 1e-10)  # a tie, as at the largest λ, leaves the weight at zero
-    signs = np.sign(c) * (abs(c) > threshold)
-    for _ in range(10):
-        active = signs != 0
-        systems = np.where(active[:, :, None] & active[:, None, :], G, identity)
-        W = np.linalg.solve(systems, (active * c - gammas * signs)[..., None])[..., 0]
-        pull = c - W @ G
-        entering = np.sign(pull) * (abs(pull) > threshold)
-        better = np.where(active, signs * (W * signs > 0), entering)
-        if (better == signs).all():
-            break
-        signs = better
-    return W

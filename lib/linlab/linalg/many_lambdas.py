@@ -4,7 +4,17 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .._arrays import Array, floats, in_float64, namespace, stack, take_columns, to_numpy
+from .._arrays import (
+    Array,
+    Scalar,
+    floats,
+    in_float64,
+    namespace,
+    scalar,
+    stack,
+    take_columns,
+    to_numpy,
+)
 from . import dual, lasso_path, ridge_path
 from .columns import column_means
 from .design import Design
@@ -66,6 +76,17 @@ def lasso_kfold(
         )
 
     return _in_any_order(costs, lams)
+
+
+def solve_lasso(
+    X: Array, t: Array, lam: float, goal: lasso_path.Goal, weights: Array = None
+) -> tuple[Array, Scalar]:
+    if lam == 0:
+        return solve_least_squares(X, t, 0.0, True, weights)
+    with np.errstate(all="ignore"):
+        design = Design(X, t, weights=weights)
+        w, b = design.weights_and_bias(lasso_path.path(design, np.array([lam]), goal)[:, 0])
+    return floats(w, like=X), scalar(b, like=X)
 
 
 def lasso_fits(X: Array, t: Array, lams: Array, goal: lasso_path.Goal) -> Array:

@@ -64,7 +64,7 @@ def kfold_costs(design: Design, lams: np.ndarray, folds: list[np.ndarray]) -> Ar
             grams = batch.training_grams()
 
             def factor_at(ridge: Array) -> Factor:
-                return factor_gram(design, grams, ridge, PATH_ERROR)
+                return factor_gram(design, grams, ridge[..., 0], PATH_ERROR)
 
             n_rows = floats(design.N - batch.sizes[:, None, None], like=grams)
             thetas = [stretch.thetas() for stretch in stretches(design, factor_at, n_rows, lams)]

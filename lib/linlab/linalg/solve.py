@@ -4,67 +4,62 @@ import contextlib
 
 import numpy as np
 
-from .._arrays import Array, Scalar, all_finite, floats, in_float64, namespace, scalar, zeros
-from .._checks import require_finite
-from .columns import centered
+from .._arrays import Array, Scalar, floats, length, scalar, zeros
 from .design import Design
-from .factor import factorize
+from .factor import factor_gram, factorize
 from .refine import refine
-from .triangular import IllConditioned, cholesky, cholesky_solve
+from .triangular import IllConditioned, inverse_cholesky
 
 GRAM_ERROR = 1e-6
 """The most that a Gram matrix may lose before QR takes over: a condition number of about 1e5."""
 
-RIDGE_ERROR = 1e-12
-"""A ridge solution this good as a whole is not worth another pass over X, unless that is small."""
+MANY_COLUMNS, ROUGH_ERROR = 100, 0.03
+"""With so many columns, float32 saves more on the Gram matrix than refinement then costs."""
 
 
 def solve_least_squares(
     X: Array, t: Array, ridge: float, bias: bool, weights: Array = None
 ) -> tuple[Array, Scalar]:
     """The (w, b) that minimises ‖Xw + b − t‖² + ridge·‖w‖²; the shortest such w."""
-    N, D = X.shape
     with np.errstate(all="ignore"):  # each fast method finds its own overflows and gives way
-        if D + bias > N and weights is None:
-            w, b = _solve_wide(X, t, ridge, bias)
-        else:
-            w, b = _solve_primal(Design(X, t, bias, weights=weights), ridge)
+        w, b = _solve(Design(X, t, bias, weights), ridge)
     return floats(w, like=X), scalar(b, like=X)
 
 
-def _solve_primal(design: Design, ridge: float) -> tuple[Array, Scalar]:
+def _solve(design: Design, ridge: float) -> tuple[Array, Scalar]:
     if design.width == 1:
         return zeros(0, like=design.t), 0.0
-    factor = factorize(design, ridge, GRAM_ERROR)
-    if ridge > 0 and not design.is_small and factor.error <= RIDGE_ERROR:
-        return design.weights_and_bias(factor.z @ factor.W)
-    return refine(design, factor, ridge)
+    if design.width - 1 > design.N:
+        with contextlib.suppress(IllConditioned):
+            return design.weights_and_bias(_solve_dual(design, ridge))
+    elif design.xp is np and design.D >= MANY_COLUMNS:
+        with contextlib.suppress(IllConditioned):
+            rough = factor_gram(design, design.products(np.float32), ridge, ROUGH_ERROR)
+            return refine(design, rough, ridge)
+    return refine(design, factorize(design, ridge, GRAM_ERROR), ridge)
 
 
-def _solve_wide(X: Array, t: Array, ridge: float, bias: bool) -> tuple[Array, Scalar]:
-    with contextlib.suppress(IllConditioned):
-        if not bias:
-            return _solve_dual(in_float64(X), in_float64(t), ridge, is_centered=False), 0.0
-        (X_c, x_mean), (t_c, t_mean) = centered(in_float64(X)), centered(in_float64(t))
-        w = _solve_dual(X_c, t_c, ridge, is_centered=True)
-        return w, t_mean - x_mean @ w
-    require_finite("X", X)
-    return _solve_primal(Design(X, t, bias), ridge)
-
-
-def _solve_dual(X: Array, t: Array, ridge: float, is_centered: bool) -> Array:
-    """w = Xᵀa with (XXᵀ + ridge·I)a = t: N equations in place of D, refined once."""
-    xp = namespace(X)
-    N = X.shape[0]
+def _solve_dual(design: Design, ridge: float) -> Array:
+    """θ, from w = Xᵀa with (XXᵀ + ridge·I)a + b = t and Σa = 0: N equations in place of D."""
+    xp, N = design.xp, design.N
+    column, X, t = next(design.parts(N))
     K = xp.reshape(X @ X.T, (-1,))  # flat, so that [:: N + 1] is the diagonal
-    if is_centered:  # K is then zero along the ones, where t is too, so any value serves there
-        K += xp.sum(K[:: N + 1]) / N**2
+    # K may be zero along the ones. So is a, and so any value serves there.
+    K += xp.reshape(column[:, None] * (column * xp.sum(K[:: N + 1]) / N**2), (-1,))
     K[:: N + 1] += ridge
-    R = cholesky(xp.reshape(K, (N, N)))
-    a = cholesky_solve(R, t)
+    W = inverse_cholesky(xp.reshape(K, (N, N)))
+    free = W @ column
+    free = free / (length(free) or 1.0)
+
+    def solve(target: Array) -> Array:
+        z = W @ (target - column * (column @ target / N))
+        return (z - free * (free @ z)) @ W
+
+    a = solve(t)
     w = a @ X
-    step = cholesky_solve(R, t - X @ w - ridge * a)
+    step = solve(t - X @ w - ridge * a)
     # The step is the error of the first solve, and the error left is about its square.
-    if not (all_finite(R[-1, :]) and xp.max(abs(step)) <= GRAM_ERROR / 10 * xp.max(abs(a))):
+    if not length(step) <= GRAM_ERROR / 10 * length(a) or not W[-1, -1] > 0:
         raise IllConditioned
-    return w + step @ X
+    w = w + step @ X
+    return xp.concat([(column @ (t - X @ w) / N)[None][: design.first], w])

@@ -1,8 +1,8 @@
-"""Triangular factors, and the triangular solves that the array API lacks."""
+"""Triangular factors and their inverses, which stand in for the solves that the array API lacks."""
 
 import numpy as np
 
-from .._arrays import Array, namespace, raising_linalg_errors, slices, zeros
+from .._arrays import Array, namespace, raising_linalg_errors, zeros
 
 EPS = 2.0**-52
 """The gap between 1 and the next float64."""
@@ -21,27 +21,21 @@ def cholesky(G: Array) -> Array:
         raise IllConditioned from None
 
 
-def cholesky_solve(R: Array, v: Array) -> Array:
-    """(RᵀR)⁻¹v, by substitution in blocks: forward through Rᵀ, then back through R."""
-    xp, n = namespace(R), R.shape[0]
-    x, blocks = xp.asarray(v, copy=True), list(slices(n, 32))
-    for block in blocks:
-        known = x[: block.start] @ R[: block.start, block]
-        x[block] = xp.linalg.solve(R[block, block].T, x[block] - known)
-    for block in reversed(blocks):
-        known = R[block, block.stop :] @ x[block.stop :] if block.stop < n else 0.0
-        x[block] = xp.linalg.solve(R[block, block], x[block] - known)
-    return x
-
-
 def inverse_cholesky(G: Array) -> Array:
     """The lower triangular W with WᵀW = G⁻¹, by halves so that matrix products do the work."""
     n = G.shape[-1]
-    if n <= 48:
-        return inverse_transpose(cholesky(G))
-    half = n // 2
-    W = inverse_cholesky(G[..., :half, :half])
-    return extend_inverse_cholesky(W, G[..., half:, :half], G[..., half:, half:])
+    if n > 40:
+        half = n // 2
+        W = inverse_cholesky(G[..., :half, :half])
+        return extend_inverse_cholesky(W, G[..., half:, :half], G[..., half:, half:])
+    # The factor of [[G, I], [I, huge·I]] has Wᵀ beside that of G, for less than an inversion costs.
+    xp = namespace(G)
+    flat = zeros((*G.shape[:-2], 4 * n * n), like=G)
+    flat[..., 2 * n * n :: 2 * n + 1] = 1.0
+    flat[..., 2 * n * n + n :: 2 * n + 1] = 1e200 if G.dtype == xp.float64 else 1e30
+    both = xp.reshape(flat, (*G.shape[:-2], 2 * n, 2 * n))
+    both[..., :n, :n] = G
+    return cholesky(both)[..., :n, n:]
 
 
 def extend_inverse_cholesky(W: Array, side: Array, corner: Array) -> Array:
