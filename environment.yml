@@ -20,6 +20,7 @@ dependencies:
   - rich>=13
   - scikit-learn>=1.6
   - scipy>=1.13
+  - statsmodels>=0.14.2
   - pip
   # pip adds the rest of pyproject.toml's list, and linlab itself.
   - pip:

@@ -7,6 +7,7 @@ bias, which is never penalised. The cost is J = ‖y − t‖² / (2N), and `lam
 from .bases import fourier_basis, gaussian_basis, polynomial_basis, sigmoid_basis
 from .capstone import fit_predict
 from .cross_validation import (
+    group_kfold_indices,
     kernel_ridge_cv_costs,
     kfold_indices,
     lasso_cv_costs,
@@ -26,15 +27,17 @@ from .lasso import fit_lasso, lasso_max_lambda, lasso_path, lasso_step, lq_penal
 from .learning_rates import best_learning_rate, max_learning_rate, sgd
 from .model import absolute_error, add_bias_column, cost, predict, r_squared, rmse, squared_error
 from .parts.descents import BatchDescent, MiniBatchDescent, OnlineDescent
-from .parts.features import Fourier, Gaussian, Polynomial, Sigmoid, Standardize, Whiten
-from .parts.losses import Absolute, Squared
-from .parts.optimizers import ActiveSet, Direct
+from .parts.features import Fourier, Gaussian, Sigmoid, Standardize, Whiten
+from .parts.losses import Absolute, Huber, Squared
+from .parts.optimizers import ActiveSet, Direct, Newton
 from .parts.penalties import L1, L2, Lq
+from .parts.polynomial import Polynomial
 from .parts.proximal import Proximal
 from .reading import fit_huber, fit_weighted, leverage, one_hot
 from .ridge import fit_ridge, l2_penalty, ridge_cost, ridge_gradient, ridge_solution
 from .scaling import standardize, whiten
 from .selection import cv_costs, select_model
+from .summary import Summary
 from .uncertainty import bootstrap_weights, noise_variance, prediction_errors, standard_errors
 from .vectorization import cost_surface, predict_many, squared_distances
 
@@ -46,10 +49,12 @@ __all__ = [
     "Direct",
     "Fourier",
     "Gaussian",
+    "Huber",
     "L1",
     "L2",
     "Lq",
     "MiniBatchDescent",
+    "Newton",
     "OnlineDescent",
     "Polynomial",
     "Proximal",
@@ -58,6 +63,7 @@ __all__ = [
     "Sigmoid",
     "Squared",
     "Standardize",
+    "Summary",
     "Whiten",
     "absolute_error",
     "add_bias_column",
@@ -83,6 +89,7 @@ __all__ = [
     "gaussian_kernel",
     "gradient_descent",
     "gradient_step",
+    "group_kfold_indices",
     "kernel_predict",
     "kernel_ridge",
     "kernel_ridge_cv_costs",

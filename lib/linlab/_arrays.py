@@ -143,6 +143,8 @@ def power(array: Array, exponent: int) -> Array:
 
 def largest(array: Array) -> float:
     """The largest of entries that are not negative: 0 if there are none, and NaN if any is."""
+    if array.ndim == 0:
+        return float(array)
     return float(np.maximum.reduce(to_numpy(array), axis=None, initial=0.0))
 
 

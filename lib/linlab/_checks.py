@@ -8,14 +8,15 @@ from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
-from ._arrays import Array, all_finite, device, is_array, namespace
-from ._rules import RULES, Floats, Rule
+from ._arrays import Array, all_finite, device, is_array, namespace, to_numpy
+from ._rules import LAZY_X, RULES, Floats, Rule, some_rows
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
 _inside = ContextVar("inside a checked function", default=False)
 _FLOAT64 = np.dtype(np.float64)
+_LAZY_RULES = RULES | {"X": LAZY_X}
 
 
 def checked(**exceptions: Rule) -> Callable[[Callable[P, R]], Callable[P, R]]:
@@ -55,9 +56,27 @@ def check(**arguments: Any) -> tuple[Any, ...]:
     return tuple(arguments.values())
 
 
+def check_lazily(**arguments: Any) -> tuple[Any, ...]:
+    """`check`, without the pass over X that looks for NaN."""
+    _apply(_LAZY_RULES, arguments)
+    return tuple(arguments.values())
+
+
+def is_table(value: Any) -> bool:
+    """Whether this is a DataFrame: columns with labels, each of its own type."""
+    return hasattr(value, "columns") and hasattr(value, "dtypes")
+
+
 def require_finite(name: str, array: Array) -> None:
-    if not all_finite(array):
-        raise ValueError(f"{name} contains NaN or infinity: drop or fill in those values first")
+    if all_finite(array):
+        return
+    wrong, place = ~np.isfinite(to_numpy(array)), ""
+    if wrong.ndim == 2:
+        column = int(wrong.any(axis=0).argmax())
+        wrong, place = wrong[:, column], f" in column {column},"
+    if wrong.ndim == 1:
+        place = f"{place or ' in'} {some_rows(np.flatnonzero(wrong))}"
+    raise ValueError(f"{name} contains NaN or infinity{place}: drop or fill in those values first")
 
 
 def _apply(rules: dict[str, Rule], arguments: dict[str, Any]) -> None:
@@ -65,7 +84,8 @@ def _apply(rules: dict[str, Rule], arguments: dict[str, Any]) -> None:
     for name, value in arguments.items():
         rule = rules.get(name)
         if isinstance(rule, Floats):
-            arrays[name] = rule
+            if value is not None or not rule.may_be_none:
+                arrays[name] = rule
         elif rule is not None:
             arguments[name] = rule(name, value)
     _convert(arrays, arguments)
@@ -88,10 +108,22 @@ def _convert(arrays: dict[str, Floats], arguments: dict[str, Any]) -> None:
         usual = False
     if usual:
         return
+    _match_columns(
+        [name for name, rule in arrays.items() if (rule.axes or ())[1:] == ("D",)], arguments
+    )
     data = [arguments[name] for name, rule in arrays.items() if rule.sets_dtype]
     xp, where, dtype = _common_kind(data)
     for name in arrays:
         arguments[name] = _as_floats(name, arguments[name], xp, where, dtype)
+
+
+def _match_columns(names: list[str], arguments: dict[str, Any]) -> None:
+    """Tables with the same labels get the first one's order of columns."""
+    tables = [name for name in names if is_table(arguments[name])]
+    for name in tables[1:]:
+        labels, others = list(arguments[tables[0]].columns), list(arguments[name].columns)
+        if set(labels) == set(others) and len(set(labels)) == len(others) == len(labels):
+            arguments[name] = arguments[name][labels]
 
 
 def _common_kind(data: list[Any]) -> tuple[Any, Any, Any]:
@@ -129,7 +161,11 @@ def _as_numpy(name: str, value: Any) -> np.ndarray:
         array = np.asarray(value)
         if value is None or array.dtype.kind not in "biufO":
             raise TypeError
-        return array.astype(np.float64) if array.dtype.kind == "O" else array
+        if array.dtype.kind != "O":
+            return array
+        if hasattr(value, "isna"):  # pandas's NA is no float, and as NaN its rows are named
+            array = np.where(value.isna(), np.nan, array)
+        return array.astype(np.float64)
     except (TypeError, ValueError):
         raise TypeError(f"{name} must be a dense array of real numbers, none missing") from None
 

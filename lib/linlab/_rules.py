@@ -19,6 +19,7 @@ class Floats:
     values: Literal["finite", "non-negative", "weights", "not NaN", "any"] = "finite"
     may_be_empty: bool = True
     sets_dtype: bool = True  # False for settings, which follow the data's library and dtype
+    may_be_none: bool = False
 
 
 Rule: TypeAlias = Floats | Callable[[str, Any], Any]
@@ -51,6 +52,12 @@ def positive(name: str, value: Any) -> float:
 def fraction(name: str, value: Any) -> float:
     if not 0 <= (result := number(name, value)) <= 1:
         raise ValueError(f"{name} must be between 0 and 1, not {result}")
+    return result
+
+
+def proper_fraction(name: str, value: Any) -> float:
+    if not 0 < (result := number(name, value)) < 1:
+        raise ValueError(f"{name} must lie strictly between 0 and 1, such as 0.95, not {result}")
     return result
 
 
@@ -103,15 +110,6 @@ def some_rows(rows: Any, shown: int = 5) -> str:
     return f"row {listed}" if len(rows) == 1 else f"rows {listed}{more}"
 
 
-def fold_lists(folds: Any, n_rows: int) -> list[np.ndarray]:
-    folds = row_lists("folds", folds, n_rows)
-    if not folds:
-        raise ValueError("folds is empty")
-    if any(len(fold) >= n_rows and len(np.unique(fold)) == n_rows for fold in folds):
-        raise ValueError("one of folds holds every row, which leaves none to fit")
-    return folds
-
-
 def generator(name: str, value: Any) -> np.random.Generator:
     if not isinstance(value, np.random.Generator):
         raise TypeError(f"{name} must be a Generator, such as np.random.default_rng(0)")
@@ -136,6 +134,7 @@ RULES: dict[str, Rule] = {
     "c": Floats(("D",)),
     "times": Floats(("D",), sets_dtype=False),  # what the function of that name returns
     "weights": Floats(("N",), "weights", sets_dtype=False),
+    "sample_weight": Floats(("N",), "weights", sets_dtype=False, may_be_none=True),
     "A": Floats(("N_A", "D")),
     "B": Floats(("N_B", "D")),
     "K": Floats(("N", "N")),
@@ -158,6 +157,8 @@ RULES: dict[str, Rule] = {
     "alpha": non_negative,
     "alphas": list_of(non_negative),
     "delta": positive,
+    "level": proper_fraction,
+    "resamples": whole(2),
     "h": positive,
     "q": positive,
     "tol": positive,

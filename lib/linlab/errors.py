@@ -9,6 +9,10 @@ class ConvergenceWarning(UserWarning):
     """A solver stopped before it reached its tolerance. Its answer is the best that it found."""
 
 
+class NotFitted(ValueError, AttributeError):
+    """It is an AttributeError too, so that `hasattr(model, "coef_")` is False before a fit."""
+
+
 def warn_not_converged(message: str) -> None:
     """Warn at the line that called the library, so that each such line gets its own warning."""
     level, frame = 1, sys._getframe()

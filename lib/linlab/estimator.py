@@ -3,15 +3,24 @@
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from ._arrays import Array
+import numpy as np
+
+from ._arrays import Array, Scalar, to_numpy
 from ._checks import check
-from .model import predict, r_squared
-from .parts.base import Part, checked_like_training, fresh_copy
+from .fits.running import merge
+from .fits.weights import weighted_r_squared, weighted_rows
+from .fitted import Fitted
+from .parts.base import Part, require_fitted
 from .parts.features import FeatureMap
-from .parts.losses import Loss, Squared
-from .parts.optimizers import ActiveSet, Direct, Optimizer
+from .parts.inputs import Inputs
+from .parts.losses import Huber, Loss, Squared
+from .parts.optimizers import Optimizer
 from .parts.penalties import Lq, Penalty
-from .parts.proximal import Proximal
+from .parts.recipe import Recipe
+from .summary import Summary
+from .tables import Columns
+
+RESAMPLES = 2000
 
 
 @dataclass(eq=False)
@@ -29,43 +38,145 @@ class Regressor(Part):
     optimizer: Optimizer | None = None
     scaling: FeatureMap | None = None
 
-    def fit(self, X: Array, t: Array) -> Self:
-        """X is (N, D) and t is (N,)."""
-        self._check_parts()
-        X, t = check(X=X, t=t)
-        features, maps = X, []
-        for feature_map in filter(None, (self.basis, self.scaling)):
-            maps.append(fresh_copy(feature_map).fit(features))
-            features = maps[-1].transform(features)
-        penalty = (self.penalty or Lq(0.0)).as_lq()
-        optimizer = self.optimizer or _best_optimizer(self.loss, penalty)
-        self.coef_, self.intercept_ = optimizer.minimize(features, t, self.loss, penalty)
-        self.maps_, self.n_features_in_ = maps, X.shape[1]
+    def fit(self, X: Any, t: Array, sample_weight: Array = None) -> Self:
+        """X is (N, D), or a table that may hold text, and t is (N,).
+
+        With `sample_weight`, (N,), the mean loss is a weighted one: a weight of 2 is two copies.
+        """
+        recipe = self._recipe()
+        inputs = self._inputs(Columns(X, sample_weight), recipe)
+        rows = inputs.training_rows(X, t, sample_weight)
+        rows.keep()
+        return self._keep(Fitted(inputs, recipe.with_delta(rows), rows))
+
+    def partial_fit(self, X: Any, t: Array, sample_weight: Array = None) -> Self:
+        """Add these rows to those so far, in memory that does not grow, without or with L2."""
+        recipe, so_far = self._recipe(), getattr(self, "fitted_", None)
+        if not recipe.is_direct:
+            raise ValueError(
+                "partial_fit solves only the squared loss, with no penalty or L2, by Direct()"
+            )
+        if _adds_nothing(t, sample_weight):
+            return self
+        if so_far is None:
+            inputs = self._inputs(Columns(X, sample_weight, more_to_come=True), recipe)
+        else:
+            inputs = so_far.inputs.copy()  # a chunk that is refused must leave no trace
+        inputs.require_fit_by_chunks(self.basis, self.scaling, recipe.penalty.lam > 0)
+        rows = inputs.training_rows(X, t, sample_weight)
+        reduced = merge(so_far and so_far.triangle(), rows.design(), rows.mean_weight)
+        return self._keep(Fitted(inputs, recipe, None, reduced))
+
+    def predict(self, X: Any) -> Array:
+        """X is (N, D), or a table whose columns are found by their labels. The result is (N,)."""
+        return self._fitted.predict(X)
+
+    def score(self, X: Any, t: Array, sample_weight: Array = None) -> float:
+        """R² on these rows: higher is better."""
+        rows = check(y=self.predict(X), t=t, sample_weight=sample_weight)
+        return weighted_r_squared(*weighted_rows(*rows)[:3])
+
+    def summary(
+        self,
+        errors: str = "classical",
+        level: float = 0.95,
+        *,
+        resamples: int = RESAMPLES,
+        rng: np.random.Generator | None = None,
+    ) -> Summary:
+        """Each coefficient with its standard error, t, p and interval, to print or to convert.
+
+        `errors` is "classical", "robust" (HC3) or "bootstrap". The first two hold only for plain
+        least squares. The bootstrap uses `resamples` and `rng`, which by default has the seed 0.
+        """
+        (level,) = check(level=level)
+        return self._fitted.summary(self._fitted.method(errors, resamples, rng), level)
+
+    def predict_interval(
+        self,
+        X: Any,
+        of: str = "target",
+        errors: str = "classical",
+        level: float = 0.95,
+        *,
+        sample_weight: Array = None,
+        resamples: int = RESAMPLES,
+        rng: np.random.Generator | None = None,
+    ) -> tuple[Array, Array]:
+        """(lower, upper), each (N,): the interval `of` a new "target", or of the fitted "mean".
+
+        `sample_weight` is that of the new targets, 1 by default. The rest is as for `summary`.
+        """
+        (level,) = check(level=level)
+        if of not in ("target", "mean"):
+            raise ValueError(f'of must be "target" or "mean", not {of!r}')
+        if (of, errors) == ("target", "robust"):
+            raise ValueError(
+                "robust errors let the noise differ from row to row, so they do not give that of "
+                'a new target: pass of="mean", or describe the noise with sample_weight'
+            )
+        weights = None if of == "mean" else 1.0 if sample_weight is None else sample_weight
+        return self._fitted.interval(X, self._fitted.method(errors, resamples, rng), level, weights)
+
+    @property
+    def coef_(self) -> Array:
+        return self._fitted.coefficients[0]
+
+    @property
+    def intercept_(self) -> Scalar:
+        return self._fitted.coefficients[1]
+
+    @property
+    def coef_names_(self) -> list[str]:
+        """The name of each entry of `coef_`."""
+        return self._fitted.inputs.names()
+
+    @property
+    def feature_names_in_(self) -> np.ndarray:
+        """The labels of the table that was fitted, as scikit-learn keeps them."""
+        if (labels := self._fitted.inputs.columns.labels) is None:
+            raise AttributeError("feature_names_in_ exists only after a fit to a table")
+        return np.fromiter(labels, dtype=object)
+
+    @property
+    def delta_(self) -> float | None:
+        """The delta of the Huber loss that was fitted."""
+        loss = self._fitted.recipe.loss
+        return loss.delta if isinstance(loss, Huber) else None
+
+    @property
+    def _fitted(self) -> Fitted:
+        require_fitted(self)
+        return self.fitted_
+
+    def _keep(self, fitted: Fitted) -> Self:
+        self.fitted_, self.n_features_in_ = fitted, fitted.inputs.columns.count
         return self
 
-    def predict(self, X: Array) -> Array:
-        """X is (N, D) and the result is (N,)."""
-        features = checked_like_training(self, X)
-        for feature_map in self.maps_:
-            features = feature_map.transform(features)
-        return predict(features, self.coef_, self.intercept_)
+    def _inputs(self, columns: Columns, recipe: Recipe) -> Inputs:
+        return Inputs(columns, self.basis, self.scaling, is_penalised=recipe.penalty.lam > 0)
 
-    def score(self, X: Array, t: Array) -> float:
-        """R² on these rows: higher is better."""
-        return float(r_squared(self.predict(X), t))
-
-    def _check_parts(self) -> None:
+    def _recipe(self) -> Recipe:
         for name, (method, example) in _PARTS.items():
             part = getattr(self, name)
             left_out = part is None and name != "loss"
             if not left_out and (isinstance(part, type) or not hasattr(part, method)):
                 raise TypeError(f"{name} must be a part such as {example}, not {part!r}")
+        penalty = Lq(0.0, 2) if self.penalty is None else self.penalty.as_lq()
+        return Recipe(self.loss, penalty, self.optimizer)
 
     def __sklearn_tags__(self) -> Any:
         """Only scikit-learn calls this, so only then is it imported."""
         from sklearn.utils import RegressorTags, Tags, TargetTags
 
         return Tags("regressor", TargetTags(required=True), regressor_tags=RegressorTags())
+
+
+def _adds_nothing(t: Array, sample_weight: Array) -> bool:
+    """Filtering can leave a chunk with no rows, or with none that has any weight."""
+    if sample_weight is None:
+        return np.shape(t) == (0,)
+    return np.shape(sample_weight) == np.shape(t) and not to_numpy(sample_weight).any()
 
 
 _PARTS = {
@@ -75,9 +186,3 @@ _PARTS = {
     "optimizer": ("minimize", "Direct()"),
     "scaling": ("transform", "Standardize()"),
 }
-
-
-def _best_optimizer(loss: Loss, penalty: Lq) -> Optimizer:
-    if isinstance(loss, Squared) and penalty.q in (1, 2):
-        return Direct() if penalty.q == 2 else ActiveSet()
-    return Proximal()

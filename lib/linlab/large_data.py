@@ -7,10 +7,9 @@ from ._arrays import Array, epsilon, floats, in_float64, namespace
 from ._checks import check, checked
 from ._rules import Floats
 from .direct import normal_equations
-from .fits.running import RunningTriangle
+from .estimator import Regressor
 from .linalg.triangular import qr_triangle
-from .model import predict
-from .parts.base import checked_like_training
+from .tables import Columns
 
 _chunk_sums = checked(t=Floats(("N",)))(normal_equations)
 """The same function, for a chunk, which may have no rows."""
@@ -21,9 +20,10 @@ def chunked_normal_equations(chunks: Iterable[tuple[Array, Array]]) -> tuple[Arr
 
     Each chunk is an (X, t) with its own N and the same D. They are read once, one at a time.
     """
-    gram = pull = None
+    gram = pull = columns = None
     for i, (X, t) in enumerate(chunks):
-        G, c = _chunk_sums(X, t)
+        columns = columns or Columns(X)
+        G, c = _chunk_sums(X if columns.levels else columns.encode(X), t)
         if gram is None:
             gram, pull = in_float64(G), in_float64(c)  # a long sum in float32 would stall
         elif G.shape != gram.shape:
@@ -71,17 +71,15 @@ class RunningFit:
     """`fit_linear` on all the rows so far, in memory that does not grow with their number."""
 
     def __init__(self) -> None:
-        self._rows = RunningTriangle()
+        self._model = Regressor()
 
     def partial_fit(self, X: Array, t: Array) -> Self:
-        """Add these rows. X is (N, D) and t is (N,)."""
-        X, t = check(X=X, t=t)
-        if hasattr(self, "n_features_in_"):
-            checked_like_training(self, X)
-        self._rows.add(X, t)
-        self.n_features_in_ = X.shape[1]
+        """Add these rows, as `merge_triangles` does to the R of [1 X t]. X is (N, D), t is (N,)."""
+        self._model.partial_fit(X, t)
         return self
 
     def predict(self, X: Array) -> Array:
         """X is (N, D) and the result is (N,)."""
-        return predict(checked_like_training(self, X), *self._rows.solve())
+        if not hasattr(self._model, "fitted_"):
+            raise ValueError("this RunningFit has no rows yet: call partial_fit first")
+        return self._model.predict(X)

@@ -1,12 +1,16 @@
 """The lasso: a penalty that sets weights to exactly zero (lesson 09)."""
 
+import numpy as np
+
 from ._arrays import Array, Scalar, namespace
 from ._checks import checked
 from ._rules import LAZY_X
 from .descent import gradient_step
+from .learning_rates import max_learning_rate
 from .linalg.columns import centered
-from .linalg.lasso_path import Goal
-from .linalg.many_lambdas import lasso_fits, solve_lasso
+from .linalg.lasso_path import Goal, solve_lasso
+from .linalg.many_lambdas import lasso_fits
+from .model import add_bias_column
 
 TOL = 1e-8
 MAX_STEPS = 10_000
@@ -56,9 +60,21 @@ def fit_lasso(
     """The (w, b) that minimises J + λ‖w‖₁: the point that `lasso_step` leaves where it is.
 
     X is (N, D), t is (N,) and w is (D,). The duality gap proves that the objective is within a
-    relative `tol` of the least. If `max_steps` rounds do not get there, it warns.
+    relative `tol` of the least. If `max_steps` rounds do not get there, it warns. It finds
+    in a few rounds the point that `fit_lasso_by_definition` approaches in thousands of steps.
     """
     return solve_lasso(X, t, lam, Goal(tol, max_steps))
+
+
+def fit_lasso_by_definition(
+    X: np.ndarray, t: np.ndarray, lam: float, steps: int = 10_000
+) -> tuple[np.ndarray, float]:
+    """The lecture's loop: repeat `lasso_step` from zero, at half the largest stable rate."""
+    alpha = max_learning_rate(add_bias_column(X)) / 2
+    w, b = np.zeros(X.shape[1]), 0.0
+    for _ in range(steps):
+        w, b = lasso_step(X, t, w, b, alpha, lam)
+    return w, b
 
 
 @checked(X=LAZY_X)

@@ -39,7 +39,7 @@ def leverage(X: Array) -> Array:
 
     X is (N, D) and the result is (N,).
     """
-    fit = LinearFit(Design(X, zeros(X.shape[0], like=X), bias=True))
+    fit = LinearFit(Design(X, zeros(X.shape[0], like=X)))
     return floats(fit.leverage(fit.design.X), like=X)
 
 
@@ -49,7 +49,7 @@ def fit_weighted(X: Array, t: Array, weights: Array) -> tuple[Array, Scalar]:
 
     X is (N, D), t and weights are (N,), and w is (D,).
     """
-    X, t, weights = weighted_rows(X, t, weights)
+    X, t, weights, _ = weighted_rows(X, t, weights)
     return solve_least_squares(X, t, ridge=0.0, bias=True, weights=weights)
 
 

@@ -1,5 +1,7 @@
 """Ridge regression: least squares that also pays for large weights (lesson 08)."""
 
+import numpy as np
+
 from ._arrays import Array, Scalar, namespace
 from ._checks import checked
 from ._rules import LAZY_X
@@ -42,6 +44,16 @@ def ridge_solution(X: Array, t: Array, lam: float) -> Array:
 def fit_ridge(X: Array, t: Array, lam: float) -> tuple[Array, Scalar]:
     """The (w, b) that minimises J + λ·½‖w‖²: `ridge_solution` on centred data, then b = t̄ − x̄·w.
 
-    X is (N, D), t is (N,) and w is (D,). λ = 0 gives `fit_linear`.
+    X is (N, D), t is (N,) and w is (D,). λ = 0 gives `fit_linear`. It equals
+    `fit_ridge_by_definition`, and also copes with dependent columns and with rounding.
     """
     return solve_least_squares(X, t, ridge=lam * X.shape[0], bias=True)
+
+
+def fit_ridge_by_definition(X: np.ndarray, t: np.ndarray, lam: float) -> tuple[np.ndarray, float]:
+    """The lecture's formula: centre, solve (XᵀX + λN·I)w = Xᵀt, and let b restore the means."""
+    N, D = X.shape
+    x_mean, t_mean = X.mean(axis=0), t.mean()
+    X_c, t_c = X - x_mean, t - t_mean
+    w = np.linalg.solve(X_c.T @ X_c + lam * N * np.eye(D), X_c.T @ t_c)
+    return w, t_mean - x_mean @ w

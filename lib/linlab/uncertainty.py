@@ -3,10 +3,12 @@
 With A = [1 X] and independent noise of one variance σ², (b, w) has the covariance σ²(AᵀA)⁻¹.
 """
 
+import numpy as np
+
 from ._arrays import Array, Scalar, floats, scalar
 from ._checks import checked
 from ._rules import LAZY_X, row_lists
-from .fits.bootstrap import resampled_weights
+from .fits.bootstrap import resampled_fits
 from .fits.linear import LinearFit
 from .linalg.design import Design
 
@@ -14,7 +16,7 @@ from .linalg.design import Design
 @checked(X=LAZY_X)
 def noise_variance(X: Array, t: Array) -> Scalar:
     """σ² = Σ(y − t)² / (N − D − 1). X is (N, D) and t is (N,). Dependent columns count once."""
-    return scalar(LinearFit(Design(X, t, bias=True)).noise_variance, like=X)
+    return scalar(_fit(X, t).deviation ** 2, like=X)
 
 
 @checked(X=LAZY_X)
@@ -24,8 +26,8 @@ def standard_errors(X: Array, t: Array) -> tuple[Array, Scalar]:
     X is (N, D), t is (N,) and those of w are (D,). If the columns are dependent, they are those of
     the shortest w.
     """
-    errors = floats(LinearFit(Design(X, t, bias=True)).standard_errors(), like=X)
-    return errors[1:], errors[0]
+    of_w, of_b = _fit(X, t).standard_errors()
+    return floats(of_w, like=X), scalar(of_b, like=X)
 
 
 @checked()
@@ -34,7 +36,8 @@ def bootstrap_weights(X: Array, t: Array, samples: Array) -> Array:
 
     X is (N, D), t is (N,) and samples is (B, N) row numbers, drawn with replacement.
     """
-    return floats(resampled_weights(X, t, row_lists("samples", samples, X.shape[0])), like=X)
+    fits, _ = resampled_fits(_fit(X, t), row_lists("samples", samples, X.shape[0]))
+    return floats(fits[:, 1:], like=X)
 
 
 @checked(X=LAZY_X)
@@ -44,6 +47,11 @@ def prediction_errors(X: Array, t: Array, X_new: Array) -> tuple[Array, Array]:
     X is (N, D), t is (N,), X_new is (M, D) and each result is (M,). For a new row a, with its one,
     h = a(AᵀA)⁻¹aᵀ.
     """
-    fit = LinearFit(Design(X, t, bias=True))
-    h, variance = fit.leverage(X_new), fit.noise_variance
-    return floats((variance * h) ** 0.5, like=X), floats((variance * (1 + h)) ** 0.5, like=X)
+    fit = _fit(X, t)
+    h, sigma = fit.leverage(X_new), fit.deviation
+    return floats(sigma * h**0.5, like=X), floats(sigma * (1 + h) ** 0.5, like=X)
+
+
+def _fit(X: Array, t: Array) -> LinearFit:
+    with np.errstate(all="ignore"):
+        return LinearFit(Design(X, t))

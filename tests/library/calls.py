@@ -9,7 +9,7 @@ from library.problems import ordinary
 
 FUNCTIONS = [name for name in linlab.__all__ if name.islower()]
 # These take text, an iterable or a function in place of a table, and have tests of their own.
-for name in ("one_hot", "chunked_normal_equations", "conjugate_gradient"):
+for name in ("one_hot", "group_kfold_indices", "chunked_normal_equations", "conjugate_gradient"):
     FUNCTIONS.remove(name)
 DATA = {"X", "t", "x", "A", "B", "K", "predictions", "truth", "X_new", "R1", "R2", "weights"}
 DATA |= {f"{name}_{part}" for name in "Xxt" for part in ("train", "val", "test")}

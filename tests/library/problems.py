@@ -1,6 +1,10 @@
 """Simulated regression problems, from the ordinary to the nasty."""
 
 import numpy as np
+import pandas as pd
+from hypothesis import settings
+
+seeded = settings(max_examples=40, derandomize=True, deadline=None, database=None)
 
 
 def ordinary(N=40, D=4, seed=0):
@@ -8,6 +12,16 @@ def ordinary(N=40, D=4, seed=0):
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(N, D)) + 0.7 * rng.normal(size=(N, 1)) + rng.normal(size=D)
     return X, X @ (rng.normal(size=D) * (np.arange(D) % 3 < 2)) + 2 + rng.normal(size=N)
+
+
+def clinic(N=60):
+    """A table with numbers, text and flags, whose row labels are not its row numbers."""
+    rng = np.random.default_rng(0)
+    columns = {"age": rng.uniform(20, 80, N), "dose": rng.lognormal(size=N)}
+    columns |= {"site": rng.choice(["north", "west", "east"], N), "smoker": rng.random(N) < 0.4}
+    table = pd.DataFrame(columns, index=100 + np.arange(N))
+    t = 0.1 * table.age - table.dose + 2 * (table.site == "west") + table.smoker
+    return table, t.to_numpy() + rng.normal(size=N)
 
 
 def _powers(x, degree):

@@ -72,10 +72,18 @@ def test_blocked_factors_and_mixed_units(name, move, shape):
     check(name, move, X, t)
 
 
+@pytest.mark.parametrize("name", ["fit_linear", "fit_lasso", "standard_errors", "fit_weighted"])
+@pytest.mark.parametrize(("shape", "offset"), [((1100, 130), 0), ((4000, 8), 40)])
+def test_tables_that_are_read_in_parts(name, move, shape, offset):
+    X, t = ordinary(*shape)
+    check(name, move, np.round(64 * (X - X.mean(axis=0))) / 64 + offset, t)
+
+
 @pytest.mark.parametrize(
     "model",
     [
         linlab.Regressor(linlab.Polynomial(2), penalty=linlab.L1(0.1), scaling=linlab.Whiten()),
+        linlab.Regressor(linlab.Polynomial(2), linlab.Huber(), scaling=linlab.Standardize()),
         linlab.Regressor(linlab.Gaussian(3), penalty=linlab.Lq(1, 3)),
         linlab.Regressor(linlab.Sigmoid([0, 1]), linlab.Absolute(), linlab.L2(0.1)),
         linlab.Regressor(linlab.Fourier(1), optimizer=linlab.BatchDescent()),
@@ -86,6 +94,21 @@ def test_estimator(model, move):
     X, t = ordinary(N=14, D=1)
     expected = model.fit(X, t).predict(X)
     assert_same(model.fit(move(X), move(t)).predict(move(X)), expected, move, rtol=1e-5)
+
+
+@pytest.mark.parametrize("errors", ["classical", "robust", "bootstrap"])
+def test_weighted_intervals_and_streams(errors, move):
+    X, t = ordinary(N=30, D=2)
+    X, weights = np.round(8 * X) / 8 + 20, 1.0 + np.arange(30) % 3
+
+    def results(X, t, weights):
+        model = linlab.Regressor(linlab.Polynomial(2)).fit(X, t, weights)
+        ends = model.predict_interval(X, "mean", errors, resamples=20)
+        return *ends, model.coef_, model.partial_fit(X, -t / 2).predict(X)
+
+    found = results(move(X), move(t), move(weights))
+    for ours, theirs in zip(found, results(X, t, weights), strict=True):
+        assert_same(ours, theirs, move)
 
 
 def test_settings_and_row_numbers_may_come_from_either_side(move):

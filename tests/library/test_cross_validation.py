@@ -1,16 +1,19 @@
 """The fast forms of cross-validation give what refitting every fold gives."""
 
 import numpy as np
+import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LassoCV, Ridge, RidgeCV
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import KFold, ShuffleSplit, TimeSeriesSplit, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import linlab
-from library.problems import AWKWARD_KINDS, awkward_problem, ordinary
+from library.problems import AWKWARD_KINDS, awkward_problem, clinic, ordinary, seeded
 
 pytestmark = pytest.mark.filterwarnings("error")
 LAMS = [1e-3, 0, 1e4, 1e-9, 1.0]
@@ -137,3 +140,61 @@ def test_select_model_applies_the_rule_and_refits(rule, guess):
     models = [Constant(guess) for guess in range(10)]
     best = linlab.select_model(models, np.zeros((3, 1)), [0, 0, 10], [[0], [1], [2]], rule)
     assert (best.guess, best.rows) == (guess, 3)
+
+
+@pytest.mark.parametrize(
+    "splitter",
+    [
+        KFold(3, shuffle=True, random_state=0),
+        TimeSeriesSplit(3, gap=2),
+        ShuffleSplit(2, train_size=20, random_state=0),
+    ],
+    ids=lambda splitter: type(splitter).__name__,
+)
+def test_scikit_learns_splitters_train_on_the_rows_that_they_name(splitter):
+    X, t = ordinary()
+    K, pairs = X @ X.T, list(splitter.split(X))
+
+    def expected(fit):
+        return [
+            [linlab.cost(X[val], t[val], *fit(X[train], t[train], 0.1))] for train, val in pairs
+        ]
+
+    ridge = linlab.Regressor(penalty=linlab.L2(0.1))
+    assert_allclose(linlab.ridge_cv_costs(X, t, [0.1], splitter), expected(linlab.fit_ridge))
+    assert_allclose(linlab.cv_costs([ridge], X, t, splitter.split(X)), expected(linlab.fit_ridge))
+    assert_allclose(linlab.lasso_cv_costs(X, t, [0.1], pairs), expected(linlab.fit_lasso), 1e-6)
+    no_bias = expected(lambda *problem: (linlab.ridge_solution(*problem), 0))
+    assert_allclose(linlab.kernel_ridge_cv_costs(K, t, [0.1], splitter), no_bias)
+
+
+@seeded
+@given(st.lists(st.sampled_from("abcdefgh"), max_size=40), st.integers(1, 4), st.integers(0, 99))
+def test_a_group_stays_in_one_fold(labels, k, seed):
+    groups = np.array([*labels, *"wxyz"])
+    folds = linlab.group_kfold_indices(groups.tolist(), k, np.random.default_rng(seed))
+    assert sorted(np.concatenate(folds)) == list(range(len(groups)))
+    assert sum(len(set(groups[fold])) for fold in folds) == len(set(groups))
+    sizes = list(map(len, folds))
+    assert len(sizes) == k and min(sizes) > 0
+    assert max(sizes) - min(sizes) <= np.unique(groups, return_counts=True)[1].max()
+
+
+@pytest.mark.parametrize(
+    ("groups", "message"),
+    [
+        ([1, 1, 1], "at most the number of groups, 1"),
+        ([1, np.nan, 2], "missing value in row 1"),
+        (pd.Series(["a", "b", pd.NA], dtype="string"), "missing value in row 2"),
+    ],
+)
+def test_bad_groups(groups, message):
+    with pytest.raises(ValueError, match=message):
+        linlab.group_kfold_indices(groups, 2, np.random.default_rng(0))
+
+
+def test_a_table_with_text_is_cross_validated_as_it_comes():
+    table, t = clinic()
+    models, numbers = [linlab.Regressor()], pd.get_dummies(table, drop_first=True)
+    expected = linlab.ridge_cv_costs(numbers, t, [0], folds_of(t))
+    assert_allclose(linlab.cv_costs(models, table, t, folds_of(t)), expected)

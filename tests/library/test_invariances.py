@@ -1,14 +1,13 @@
 """Changes to the data that must not change the fit, on problems drawn by Hypothesis."""
 
 import numpy as np
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import linlab
-from library.problems import ordinary
+from library.problems import ordinary, seeded
 
-seeded = settings(max_examples=40, derandomize=True, deadline=None, database=None)
 problems = st.builds(ordinary, st.integers(3, 30), st.integers(1, 35), st.integers(0, 999))
 tall_problems = st.builds(ordinary, st.integers(12, 30), st.integers(1, 8), st.integers(0, 999))
 fits = st.sampled_from([linlab.fit_ridge, linlab.fit_lasso])

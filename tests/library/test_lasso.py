@@ -20,7 +20,7 @@ def objective(X, t, w, lam):
     return np.var((X - X[0]) @ w - t) / 2 + lam * abs(w).sum()
 
 
-@pytest.mark.parametrize("shape", [(40, 4), (3000, 60), (400, 150), (60, 200)])
+@pytest.mark.parametrize("shape", [(40, 4), (3000, 60), (400, 150), (60, 200), (1700, 200)])
 @pytest.mark.parametrize("share", [0.5, 0.02])
 def test_matches_scikit_learn(shape, share):
     X, t = ordinary(*shape)

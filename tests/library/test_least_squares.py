@@ -37,6 +37,18 @@ def test_twelve_digits_in_a_table_of_several_blocks(kind):
     assert digits(with_bias_first(fit), exact_fit(X, t, bias=True)) >= 12
 
 
+@pytest.mark.parametrize("closeness", [1, 1e-2, 1e-4])
+@pytest.mark.parametrize("offset", [0, 1000])
+def test_twelve_digits_from_a_float32_gram_matrix(closeness, offset):
+    """Each row comes twice, with opposite misses, so the whole-number weights are exact."""
+    rng = np.random.default_rng(0)
+    X = rng.integers(-9, 9, (300, 120)) + round(1 / closeness - 1) * rng.integers(-9, 9, (300, 1))
+    w, misses = rng.integers(1, 9, 120), rng.integers(-20, 20, 300)
+    X = np.vstack([X, X]) + offset
+    found, _ = linlab.fit_linear(X, X @ w + np.append(misses, -misses))
+    assert digits(found, w) >= 12
+
+
 def test_float32_data_is_never_copied_whole():
     X, t = (np.float32(array) for array in ordinary(100_000, 40))
     tracemalloc.start()
@@ -115,8 +127,8 @@ def test_a_copy_that_differs_only_by_rounding_is_a_copy(dtype, offset):
     assert_allclose(w, [linlab.fit_line(X[:, 0], t)[0] / 2] * 2, rtol=1e-3)
 
 
-@pytest.mark.parametrize("unit", [1e-200, 1e200])
-@pytest.mark.parametrize("shape", [(40, 4), (5, 9)])
+@pytest.mark.parametrize("unit", [1e-200, 1e-50, 1e-22, 1e20, 1e200])
+@pytest.mark.parametrize("shape", [(40, 4), (5, 9), (300, 110), (105, 200)])
 def test_units_whose_squares_overflow(unit, shape):
     X, t = ordinary(*shape)
     assert_allclose(linlab.fit_linear(X * unit, t)[0] * unit, linlab.fit_linear(X, t)[0])

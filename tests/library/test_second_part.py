@@ -10,10 +10,17 @@ from scipy.sparse.linalg import cg
 
 import linlab
 from library.exact import digits, exact_errors
-from library.problems import AWKWARD_KINDS, HARD_KINDS, awkward_problem, hard_problem, ordinary
-from library.test_invariances import seeded, tall_problems
+from library.problems import (
+    AWKWARD_KINDS,
+    HARD_KINDS,
+    awkward_problem,
+    hard_problem,
+    ordinary,
+    seeded,
+)
 
 pytestmark = pytest.mark.filterwarnings("error")
+tall_problems = st.builds(ordinary, st.integers(12, 30), st.integers(1, 8), st.integers(0, 999))
 awkward = st.builds(
     awkward_problem,
     st.sampled_from(list(AWKWARD_KINDS)),

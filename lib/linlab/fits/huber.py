@@ -5,31 +5,39 @@ The loss is quadratic once it is known which rows are within delta, so the last 
 
 import numpy as np
 
-from .._arrays import Array, Scalar, namespace, to_numpy
+from .._arrays import Array, Scalar, length, namespace, ones, to_numpy, zeros
 from ..errors import warn_not_converged
-from ..linalg.columns import median
 from ..linalg.design import Design
 from ..linalg.factor import factorize
 from ..linalg.triangular import EPS
 from .linear import COVARIANCE_ERROR
+from .weights import middle_values
 
 TOL = 1e-11
 MAX_STEPS = 500
 LEAST_DAMPING = 1e-10
 
 
-def solve_huber(X: Array, t: Array, delta: float) -> tuple[Array, Scalar]:
-    """(w, b) in float64; the shortest such w if the columns are dependent."""
-    design = Design(X, t, bias=True)
+def solve_huber(
+    X: Array, t: Array, delta: float, ridge: float = 0.0, weights: Array = None
+) -> tuple[Array, Scalar]:
+    """The (w, b) with the least Σ loss + ½·ridge·‖w‖², in float64; the shortest such w."""
     with np.errstate(all="ignore"):
-        W = factorize(design, 0.0, COVARIANCE_ERROR).W
+        design = Design(X, t, weights=weights)
+        W = factorize(design, ridge, COVARIANCE_ERROR).W
     # An outlier drags the mean along, and subtracting that would round the other targets.
-    design.shift[-1] = median(design.t)
-    table = design.block(slice(0, design.N))
-    return design.weights_and_bias(_newton(table[:, :-1] @ W.T, table[:, -1], delta) @ W)
+    design.shift[-1] = middle_values(t, weights)[0]
+    xp, table = design.xp, design.block()
+    # A row times the root of its weight, with its delta too, has the weighted loss.
+    Q, target, deltas = table[:, :-1] @ W.T, table[:, -1], delta * table[:, 0]
+    if ridge:  # the penalty is one more row for each weight, whose loss stays quadratic
+        Q = xp.concat([Q, ridge**0.5 * W[:, 1:].T])
+        target = xp.concat([target, zeros(design.D, like=Q)])
+        deltas = xp.concat([deltas, 1e300 * ones(design.D, like=Q)])
+    return design.weights_and_bias(_newton(Q, target, deltas) @ W)
 
 
-def _newton(Q: Array, t: Array, delta: float) -> Array:
+def _newton(Q: Array, t: Array, deltas: Array) -> Array:
     """Rows beyond delta have no curvature, and too few may be within it to fix a step.
 
     So each gets the share `damping` of delta/|r|. With all of it this is reweighted least squares,
@@ -39,37 +47,33 @@ def _newton(Q: Array, t: Array, delta: float) -> Array:
     z, damping = t @ Q, 0.1
     for _ in range(MAX_STEPS):
         r = Q @ z - t
-        share = delta / xp.maximum(abs(r), delta * xp.ones_like(r))
+        share = deltas / xp.maximum(abs(r), deltas)
         slopes, within = share * r, share == 1
         gradient = slopes @ Q
-        rounding = 8 * EPS * (_norm(xp.where(within, t, slopes)) + _norm(z))
-        if _norm(gradient) <= TOL * _norm(slopes) + rounding:
+        rounding = 8 * EPS * (float(xp.linalg.vector_norm(xp.where(within, t, slopes))) + length(z))
+        if length(gradient) <= TOL * float(xp.linalg.vector_norm(slopes)) + rounding:
             return z
         scaled = Q * xp.sqrt(xp.where(within, share, damping * share))[:, None]
         step = -xp.linalg.solve(scaled.T @ scaled, gradient)
-        length = _best_length(to_numpy(r), to_numpy(Q @ step), delta)
-        z = z + length * step
-        damping = max(damping / 10, LEAST_DAMPING) if length > 0.5 else min(damping * 3, 1.0)
+        size = _best_size(to_numpy(r), to_numpy(Q @ step), to_numpy(deltas))
+        z = z + size * step
+        damping = max(damping / 10, LEAST_DAMPING) if size > 0.5 else min(damping * 3, 1.0)
     warn_not_converged(f"the Huber fit did not converge in {MAX_STEPS} steps: raise delta")
     return z
 
 
-def _best_length(r: np.ndarray, move: np.ndarray, delta: float) -> float:
+def _best_size(r: np.ndarray, move: np.ndarray, deltas: np.ndarray) -> float:
     """Roughly the s at which the loss of r + s·move is least, where its rising slope is zero."""
 
-    def slope(length: float) -> float:
-        return float(np.clip(r + length * move, -delta, delta) @ move)
+    def slope(size: float) -> float:
+        return float(np.minimum(np.maximum(r + size * move, -deltas), deltas) @ move)
 
-    start, low, high, length = slope(0.0), 0.0, np.inf, 1.0
+    start, low, high, size = slope(0.0), 0.0, np.inf, 1.0
     for _ in range(60):
-        here = slope(length)
+        here = slope(size)
         # A small positive slope can lie far past the least point, unless the loss is quadratic.
         if 0.1 * start <= here <= -1e-6 * start:
-            return length
-        low, high = (length, high) if here < 0 else (low, length)
-        length = min(2 * length, (low + high) / 2)
+            return size
+        low, high = (size, high) if here < 0 else (low, size)
+        size = min(2 * size, (low + high) / 2)
     return low
-
-
-def _norm(vector: Array) -> float:
-    return float(vector @ vector) ** 0.5

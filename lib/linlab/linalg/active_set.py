@@ -7,7 +7,6 @@ No step raises the objective, which is why it cannot cycle on dependent columns.
 
 import numpy as np
 
-from .columns import column_norms
 from .support import Support
 from .triangular import EPS
 
@@ -31,46 +30,50 @@ def objective_and_gap(
 
 
 def pivot(
-    G: np.ndarray, c: np.ndarray, gammas: np.ndarray, W: np.ndarray, n_rows: int, rounds: int
+    A: np.ndarray, z: np.ndarray, gammas: np.ndarray, W: np.ndarray, n_rows: int, rounds: int
 ) -> np.ndarray:
-    """(L, D) guesses at w, by block pivoting: solve for the signs, and flip wrong ones together.
+    """Better the (L, D) guesses W by block pivoting: solve for the signs, and flip all wrong ones.
 
-    G = AᵀA, c = Aᵀz and gammas is (L, 1). It is usually exact in a few rounds, but it can cycle.
+    gammas is (L, 1). It is usually exact in a few rounds, but it can cycle.
     """
     threshold = gammas * (1 + 1e-10)  # a tie, as at the largest λ, leaves the weight at zero
-    signs, size = np.sign(W), int(np.count_nonzero(W))
+    c, signs, size = z @ A, np.sign(W), int(np.count_nonzero(W))
+    pull, tried = c - W @ A.T @ A if size else c, {signs.astype(np.int8).tobytes()}
     for _ in range(rounds):
-        pull = c - W @ G
         excess = np.where(signs, 0.0, abs(pull) - threshold)
         # Too many new weights at once would overshoot, or outnumber the rows.
-        room = max(1, min(32 + size // 2, (n_rows - size) // 3))
+        room = max(1, min(32 + size // 2, (n_rows - size) // 4))
         least = np.maximum(np.sort(excess)[:, -room - 1, None], 0) if room < c.size else 0.0
         better = np.where(W * signs > 0, signs, np.sign(pull) * (excess > least))
-        if not np.count_nonzero(better != signs):
+        if (key := better.astype(np.int8).tobytes()) in tried:  # it has settled, or it cycles
             break
-        signs, W = better, np.zeros(W.shape)
-        on = (signs[0] if len(W) == 1 else signs.any(axis=0)).nonzero()[0]
-        systems, sides, size = G.take(on, 0).take(on, 1), c - gammas * signs, on.size
+        tried.add(key)
+        signs, on = better, (better[0] if len(W) == 1 else better.any(axis=0)).nonzero()[0]
+        rows, sides, size = A.T[on], (c - gammas * signs).take(on, 1), on.size
+        systems = rows @ rows.T
         if len(W) > 1:
-            used, sides = signs[:, on] != 0, sides * abs(signs)
+            used = signs[:, on] != 0
             systems = np.where(used[:, :, None] & used[:, None, :], systems, np.eye(size))
+            sides *= used
         try:
-            W[:, on] = np.linalg.solve(systems, sides.take(on, 1)[..., None])[..., 0]
+            solved = np.linalg.solve(systems, sides[..., None])[..., 0]
         except np.linalg.LinAlgError:
             break
+        W, pull = np.zeros(W.shape), c - solved @ rows @ A
+        W[:, on] = solved
     return W
 
 
 class ActiveSet:
     """One lasso problem. Each `solve` starts from the last, so a path of γs is cheap."""
 
-    def __init__(self, A: np.ndarray, z: np.ndarray) -> None:
-        self.A, self.norms = A, column_norms(A) + 1e-300
+    def __init__(self, A: np.ndarray, z: np.ndarray, norms: np.ndarray) -> None:
+        self.A, self.norms = A, norms
         self.w = np.zeros(A.shape[1])
         # r follows the steps and is never recomputed from w, whose rounding would swamp a tiny γ.
         self.r = z.copy()
         self.pull = z @ A
-        self.support = Support(A, self.norms)
+        self.support = Support(A, norms)
 
     def solve(self, gamma: float, tol: float, max_steps: int) -> float:
         """Move w to the least point for this γ. Returns the gap as a share of the objective."""

@@ -1,6 +1,6 @@
 """Means and sizes of columns that survive huge offsets and extreme units."""
 
-from .._arrays import Array, Scalar, column_squares, namespace
+from .._arrays import Array, column_squares, namespace
 
 
 def column_means(X: Array) -> Array:
@@ -16,10 +16,6 @@ def centered(X: Array) -> tuple[Array, Array]:
     mean = namespace(X).mean(moved, axis=0)
     moved -= mean
     return moved, X[0, ...] + mean
-
-
-def median(values: Array) -> Scalar:
-    return namespace(values).sort(values)[values.shape[0] // 2]
 
 
 def column_norms(X: Array) -> Array:

@@ -7,26 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from .._arrays import (
-    Array,
-    Scalar,
-    empty_table,
-    epsilon,
-    floats,
-    in_float64,
-    namespace,
-    ones,
-    rows_at_once,
-    slices,
-    take_rows,
-    to_numpy,
-    zeros,
-)
+from .. import _arrays as arrays
+from .._arrays import Array, Scalar, in_float64, namespace, slices, take_rows, to_numpy, zeros
 from .._checks import require_finite
 from .triangular import qr_triangle
-
-Part = tuple[Array, Array, Array]
-"""Some rows of the table, as its ones, its X and its t. Without a bias the ones are zeros."""
 
 
 class Design:
@@ -37,8 +21,8 @@ class Design:
     must be 1, each row is multiplied by the root of its weight.
     """
 
-    def __init__(self, X: Array, t: Array, bias: bool = True, weights: Array = None) -> None:
-        self.resolution = epsilon(X)  # how finely the data was recorded
+    def __init__(self, X: Array, t: Array, weights: Array = None, bias: bool = True) -> None:
+        self.resolution = arrays.epsilon(X)  # how finely the data was recorded
         self.t, self.bias = in_float64(t), bias
         self.xp = namespace(self.t)
         # X keeps its dtype, and is widened a block at a time: a copy could triple the memory.
@@ -47,6 +31,7 @@ class Design:
         self.N, self.D = X.shape
         self.first = int(bias)  # the position of w in θ
         self.width = self.first + self.D + 1
+        self.block_rows = arrays.rows_at_once(self.width, like=self.t)
         self.is_small = self.N * self.width <= 2**15  # then calls cost more than arithmetic
         self.table = self.unshifted(slice(None)) if self.is_small else None
         self.shift = self._rough_means() if bias else zeros(self.width, like=self.t)
@@ -71,7 +56,7 @@ class Design:
 
     def unshifted(self, rows: slice | np.ndarray) -> Array:
         X = take_rows(self.X, rows)
-        table = empty_table(X.shape[0], self.width, like=self.t)
+        table = arrays.empty_table(X.shape[0], self.width, like=self.t)
         table[:, 0] = 1.0
         table[:, self.first : -1], table[:, -1] = X, take_rows(self.t, rows)
         return table
@@ -89,33 +74,26 @@ class Design:
     def blocks(self) -> Iterator[Array]:
         return map(self.block, slices(self.N, self.block_rows))
 
-    @property
-    def block_rows(self) -> int:
-        return rows_at_once(self.width, like=self.t)
-
-    def parts(self, size: int | None = None) -> Iterator[Part]:
-        """The table in blocks that are not put together, so that X may need no copy."""
-        size = min(size or self.block_rows, self.N)
-        column = ones(size, like=self.t) * self.first
+    def parts(self, size: int = 0) -> Iterator[tuple[Array, Array, Array]]:
+        """Blocks as (ones, X, t), so that X may need no copy. Without a bias the ones are zeros."""
         shift = self.shift[None, self.first : -1]
-        if (is_shifted := bool(self.xp.any(shift != 0))) and self.D < 64:
-            shift = self.xp.zeros_like(self.X[:size, :]) + shift  # NumPy pays for each short row
+        is_shifted = bool(self.xp.any(shift != 0))
+        size = min(max(size, self.block_rows // (8 if is_shifted else 1)), self.N)
+        one = zeros(size, like=self.t) + self.first
+        if is_shifted and self.D < 64:  # NumPy pays for each short row that it broadcasts over
+            shift = self.xp.zeros_like(self.X[:size, :]) + shift
         for rows in slices(self.N, size):
             X, t = self.X[rows, :], self.t[rows] - self.shift[-1]
-            X = X - shift[: X.shape[0], :] if is_shifted else floats(X, like=t)
-            if self.roots is None:
-                yield column[: t.shape[0]], X, t
-            else:
-                roots = self.roots[rows, 0]
-                yield roots, X * roots[:, None], t * roots
+            X = X - shift[: X.shape[0], :] if is_shifted else in_float64(X)
+            roots = one[: t.shape[0]] if self.roots is None else self.roots[rows, 0]
+            yield (roots, X, t) if self.roots is None else (roots, X * roots[:, None], t * roots)
 
     def slopes(self, theta: Array) -> Array:
         """Aᵀ(Aθ − t)."""
         if self.table is not None:
             A = self.table[:, :-1]
             return (A @ theta - self.table[:, -1]) @ A
-        w, b = theta[self.first :], theta[0]
-        parts = self.parts()
+        w, b, parts = theta[self.first :], theta[0], self.parts()
         total: Array = sum(_against(X @ w + one * b - t, one, X, t) for one, X, t in parts)
         return total[1 - self.first : -1]
 
@@ -126,7 +104,7 @@ class Design:
 
     def products(self, dtype: Any) -> Array:
         """The Gram matrix, worked out in this dtype."""
-        parts = self.parts(max(self.block_rows, 8 * self.D))
+        parts = self.parts(8 * self.D)
         grams = (part_gram(*(self.xp.asarray(a, dtype=dtype) for a in part)) for part in parts)
         return reduce(operator.iadd, grams)[1 - self.first :, 1 - self.first :]
 
@@ -136,13 +114,6 @@ class Design:
         require_finite("X", self.X)
         triangles = [qr_triangle(block) for block in self.blocks()]
         return qr_triangle(self.xp.concat(triangles)) if triangles[1:] else triangles[0]
-
-    @cached_property
-    def penalised(self) -> Array:
-        """1 for each entry of θ that is a weight, and 0 for the bias."""
-        mask = ones(self.width - 1, like=self.t)
-        mask[: self.first] = 0.0
-        return mask
 
     def weights_and_bias(self, theta: Array) -> tuple[Array, Scalar]:
         """(w, b) for the columns as before the shift. theta may have a column for each λ."""

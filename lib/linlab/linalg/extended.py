@@ -6,7 +6,6 @@ order, so the ordinary fast matrix product gives them exactly (Ozaki's scheme).
 """
 
 import math
-from collections.abc import Iterable
 
 from .._arrays import Array, Scalar, largest, stack
 
@@ -20,11 +19,10 @@ def two_sum(a: Array, b: Array) -> Pair:
     return total, (a - (total - part_of_b)) + (b - part_of_b)
 
 
-def accurate_sum(terms: Iterable[Array]) -> Pair:
+def accurate_sum(terms: list[Array]) -> Pair:
     """The sum, as if float64 had twice its digits."""
-    high, *others = terms
-    low = 0.0
-    for term in others:
+    high, low = terms[0], 0.0
+    for term in terms[1:]:
         high, lost = two_sum(high, term)
         low = low + lost
     return high, low
@@ -49,10 +47,9 @@ def split(A: Array, unit: Scalar, bits: int, count: int) -> list[Array]:
 
 def product_terms(vector: Pair, pieces: list[Array], unit: Scalar, bits: int) -> list[Array]:
     """Terms that add up to vector @ A, where `pieces` is A split with a unit for each row."""
-    (high, low), count = vector, len(pieces) - 1
-    scale = math.ldexp(1.0, math.frexp(largest(abs(high) * unit))[1])
-    *exact, rest = split(high, scale / unit, bits, count)
-    vectors = stack([*exact, rest + low])
+    count, scale = len(pieces) - 1, math.ldexp(1.0, math.frexp(largest(abs(vector[0]) * unit))[1])
+    pairs = split(stack(vector), scale / unit, bits, count)
+    vectors = stack(pair[0, ...] + pair[1, ...] for pair in pairs)
     products = [vectors @ piece for piece in pieces]
     orders = [(i + j, products[i][j, ...]) for i in range(count + 1) for j in range(count + 1)]
     small = sum(term for order, term in orders if order >= count)  # their rounding is too small

@@ -3,19 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from .._arrays import (
-    Array,
-    Scalar,
-    column_squares,
-    epsilon,
-    eye,
-    in_float64,
-    is_array,
-    largest,
-    length,
-    take_rows,
-    zeros,
-)
+from .. import _arrays as arrays
+from .._arrays import Array, Scalar, eye, in_float64, largest, length, take_rows, zeros
 from .._checks import require_finite
 from .columns import column_norms, one_for_zero
 from .design import Design
@@ -53,13 +42,13 @@ def factorize(design: Design, ridge: float, max_error: float) -> Factor:
 
 def factor_gram(design: Design, gram: Array, ridge: Scalar, max_error: float) -> Factor:
     """Factor a Gram matrix of rows of the design, or a stack of them with a ridge each."""
-    xp, eps = design.xp, epsilon(gram)
-    if is_array(ridge) or ridge:
-        flat = xp.reshape(gram, (*gram.shape[:-2], -1), copy=True)
+    xp, eps = design.xp, arrays.epsilon(gram)
+    if not isinstance(ridge, float) or ridge:
+        flat = xp.reshape(gram * 1, (*gram.shape[:-2], -1))
         flat[..., design.first * (design.width + 1) : -1 : design.width + 1] += ridge
         gram = xp.reshape(flat, gram.shape)
     W = inverse_cholesky(gram[..., :-1, :-1])
-    norms, spreads = xp.sqrt(xp.linalg.diagonal(gram)), xp.sqrt(column_squares(W))
+    norms, spreads = xp.sqrt(xp.linalg.diagonal(gram)), xp.sqrt(arrays.column_squares(W))
     # Σ Gⱼⱼ(G⁻¹)ⱼⱼ stands for the condition number with unit columns. An offset adds to it where
     # the data's own rounding could be all that tells the columns apart.
     blur = 2 * design.resolution * (design.N * max_error / eps) ** 0.5
@@ -68,7 +57,9 @@ def factor_gram(design: Design, gram: Array, ridge: Scalar, max_error: float) ->
     if not (error <= max_error and largest(norms[..., -1]) < math.inf):
         raise IllConditioned  # also where the squares of a column overflow or underflow
     z = (W @ gram[..., :-1, -1:])[..., 0]
-    return Factor(in_float64(W), in_float64(z), in_float64(norms), in_float64(spreads), error)
+    if eps > EPS:
+        W, z, norms, spreads = map(in_float64, (W, z, norms, spreads))
+    return Factor(W, z, norms, spreads, error)
 
 
 def factor_triangle(design: Design, ridge: float) -> Factor:
@@ -78,14 +69,13 @@ def factor_triangle(design: Design, ridge: float) -> Factor:
         R = qr_triangle(xp.concat([R, ridge**0.5 * eye(design.width, like=R)[first:-1, :]]))
     norms = column_norms(R)
     basis = row_space(R[first:, first:-1], _rounding(design, norms)[first:-1])
-    if basis is None:
-        W, z = _invert(R)
-    else:
+    if basis is not None:
         basis = _with_bias(basis, first)
-        W, z = _invert(qr_triangle(xp.concat([R[:, :-1] @ basis, R[:, -1:]], axis=1)))
-        W = W @ basis.T
+        R = qr_triangle(xp.concat([R[:, :-1] @ basis, R[:, -1:]], axis=1))
+    n = R.shape[1] - 1
+    W = inverse_transpose(R[:n, :n]) if basis is None else inverse_transpose(R[:n, :n]) @ basis.T
     spreads = column_norms(W)
-    return Factor(W, z, norms, spreads, EPS * length(spreads * norms[:-1]))
+    return Factor(W, R[:n, n], norms, spreads, EPS * length(spreads * norms[:-1]))
 
 
 def _factor_wide(design: Design, ridge: float) -> Factor:
@@ -97,7 +87,7 @@ def _factor_wide(design: Design, ridge: float) -> Factor:
     order = xp.argsort(-norms[first:-1])  # QR keeps small columns intact if the large go first
     Q, R = xp.linalg.qr(take_rows(X.T, order))
     basis = _with_bias(take_rows(Q, xp.argsort(order)), first)
-    narrow = Design(R.T, table[:, -1], design.bias)
+    narrow = Design(R.T, table[:, -1], bias=design.bias)
     narrow.shift = xp.zeros_like(narrow.shift)
     narrow.triangle = qr_triangle(xp.concat([table[:, :first], R.T, table[:, -1:]], axis=1))
     factor = factor_triangle(narrow, ridge)
@@ -110,12 +100,6 @@ def _rounding(design: Design, norms: Array) -> Array:
     by_qr = min(max(design.N, design.D, 16), 512) * EPS * norms
     by_data = 2 * design.resolution * (norms + abs(design.shift) * design.N**0.5)
     return one_for_zero(by_qr + by_data)
-
-
-def _invert(R: Array) -> tuple[Array, Array]:
-    """(W, z) from the triangle of [A t]."""
-    n = R.shape[1] - 1
-    return inverse_transpose(R[:n, :n]), R[:n, n]
 
 
 def _with_bias(basis: Array, first: int) -> Array:

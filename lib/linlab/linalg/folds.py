@@ -21,7 +21,6 @@ def refit_costs(design: Design, fold: np.ndarray, fit: Callable[[Design], Array]
     """(L,) validation costs of one fold, where `fit` turns the other rows into (1 + D, L) θs."""
     rest = other_rows(fold, design.N)
     training = Design(take_rows(design.X, rest), take_rows(design.t, rest))
-    training.resolution = design.resolution
     thetas = fit(training)
     X = take_rows(design.X, fold) - training.shift[1:-1]
     t = take_rows(design.t, fold) - training.shift[-1]

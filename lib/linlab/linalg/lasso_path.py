@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._arrays import Array, floats, stack, take_columns, to_numpy
+from .._arrays import Array, Scalar, column_squares, floats, scalar, stack, take_columns, to_numpy
 from .._checks import require_finite
 from ..errors import warn_not_converged
 from .active_set import ActiveSet, objective_and_gap, pivot
 from .design import Design, part_gram
 from .folds import Folds, refit_costs
+from .solve import solve_least_squares
 from .triangular import EPS, IllConditioned, cholesky
 
 FEW_COLUMNS = 24
@@ -34,22 +35,37 @@ class Goal:
             )
 
 
+def solve_lasso(
+    X: Array, t: Array, lam: float, goal: Goal, weights: Array = None
+) -> tuple[Array, Scalar]:
+    if lam == 0:
+        return solve_least_squares(X, t, 0.0, True, weights)
+    with np.errstate(all="ignore"):
+        design = Design(X, t, weights)
+        w, b = design.weights_and_bias(path(design, np.array([lam]), goal)[:, 0])
+    return floats(w, like=X), scalar(b, like=X)
+
+
 def path(design: Design, lams: np.ndarray, goal: Goal) -> Array:
     """(1 + D, L): θ for each of the ascending, positive lams."""
     gammas, N, D = design.N * lams, design.N, design.D
-    if lams.size == 1 and D > 128:
+    # One fit looks at few columns, so on a short table it is not worth shrinking the data first.
+    is_short = lams.size == 1 and D > 80 and min(8 * D, 2**19 / D) > N
+    if lams.size == 1 and D > 128 and not is_short:
         with contextlib.suppress(IllConditioned):
             return floats(_from_few_columns(design, gammas, goal), like=design.t)
-    if 128 * lams.size >= D and (D < N or lams.size == 1) or N > 50 * D:
+    if D < N and not is_short and (128 * lams.size >= D or N > 50 * D):
         with contextlib.suppress(IllConditioned):
             return floats(_from_gram(to_numpy(design.gram), N, gammas, goal), like=design.t)
-        table = to_numpy(design.triangle)
+        R = to_numpy(design.triangle)
+        means, table = R[0] / R[0, 0], R[1:]
     else:
-        require_finite("X", design.X)
-        table = to_numpy(design.block())
-    means = table[:, 0] @ table / N
-    table = table - table[:, :1] * means
-    W, gap = _search(table[:, 1:-1], table[:, -1], gammas, goal)
+        # Older NumPy hands over another library's array read-only.
+        table = np.require(to_numpy(design.block()), requirements="W")
+        if not np.isfinite(means := table[:, 0] @ table / N).all():
+            require_finite("X", design.X)
+        table -= means if design.roots is None else table[:, :1] * means
+    W, gap = _solve(table[:, 1:-1], table[:, -1], N, gammas, goal)
     goal.warn_unless_met(gap)
     return floats(_with_bias(means, W), like=design.t)
 
@@ -81,8 +97,8 @@ def _from_few_columns(design: Design, gammas: np.ndarray, goal: Goal) -> np.ndar
         if pulls.max() <= gammas[0]:
             return thetas
         pulls[(kept := thetas[1:, 0].nonzero()[0])] = np.inf
-        chosen = np.argsort(-pulls)[: 32 + 3 * kept.size + 2**13 // design.N]
-        chosen = np.sort(chosen[~(pulls[chosen] < 0.7 * gammas[0])])  # close ones may soon be due
+        chosen = np.argsort(-pulls)[: 32 + 3 * kept.size + 2**14 // design.N]
+        chosen = np.sort(chosen[~(pulls[chosen] < 0.85 * gammas[0])])  # close ones may soon be due
         Z, places = take_columns(X, chosen), np.append(0, 1 + chosen)
         gram = to_numpy(part_gram(one, Z, t))
         thetas[places] = _from_gram(gram, design.N, gammas, goal, thetas[1 + chosen].T)
@@ -91,35 +107,22 @@ def _from_few_columns(design: Design, gammas: np.ndarray, goal: Goal) -> np.ndar
 
 
 def _from_gram(
-    gram: np.ndarray, N: int, gammas: np.ndarray, goal: Goal, start: np.ndarray | None = None
+    gram: np.ndarray, N: int, gammas: np.ndarray, goal: Goal, start: Array = None
 ) -> np.ndarray:
-    """Solve on the Gram matrix of N rows, unless its rounding could matter."""
-    squares, means = gram.diagonal(), gram[0] / N
+    """Solve on the square root of N rows' Gram matrix, unless its rounding could matter."""
+    squares = gram.diagonal()
     # As much as rounding does already: it lets dependent and constant columns through.
-    gram = gram + np.diag(GRAM_ROUNDING * squares + 1e-300)
-    centred = gram[1:, 1:] - means[1:, None] * gram[0, 1:]
-    G, c = centred[:-1, :-1], centred[-1, :-1]
-
-    def objectives_and_doubts(W: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        pull = c - W @ G
-        rr = centred[-1, -1] - np.vecdot(W, c + pull)
-        objectives, gaps = objective_and_gap(W, pull, rr, gammas, squares[1:-1] ** 0.5)
-        return objectives, gaps, GRAM_ROUNDING * (W**2 @ squares[1:-1] + squares[-1])
-
-    if gammas.size == 1 or c.size <= FEW_COLUMNS:
-        W = np.zeros((gammas.size, c.size)) if start is None else start
-        W = pivot(G, c, gammas[:, None], W, N, min(goal.max_steps, 30))
-        objectives, gaps, rounding = objectives_and_doubts(W)
-        if ((gaps + rounding) / objectives <= goal.tol).all():
-            return _with_bias(means, W)
-    if not np.isfinite(R := cholesky(gram)).all():
+    R = cholesky(gram + np.diag(GRAM_ROUNDING * squares + 1e-300))
+    if not np.isfinite(R[-1, -1]):
         raise IllConditioned
-    W, gap = _search(R[1:, 1:-1], R[1:, -1], gammas, goal)
-    objectives, _, rounding = objectives_and_doubts(W)
-    if not np.all(rounding <= goal.tol * objectives):
+    A, z = R[1:, 1:-1], R[1:, -1]
+    W, gap = _solve(A, z, N, gammas, goal, start)
+    residuals = W @ A.T - z
+    objectives = np.vecdot(residuals, residuals) / 2 + gammas * abs(W).sum(axis=1)
+    if not (GRAM_ROUNDING * (W**2 @ squares[1:-1] + squares[-1]) <= goal.tol * objectives).all():
         raise IllConditioned
     goal.warn_unless_met(gap)
-    return _with_bias(means, W)
+    return _with_bias(gram[0] / N, W)
 
 
 def _with_bias(means: np.ndarray, W: np.ndarray) -> np.ndarray:
@@ -127,12 +130,25 @@ def _with_bias(means: np.ndarray, W: np.ndarray) -> np.ndarray:
     return np.concatenate([(means[-1] - W @ means[1:-1])[None], W.T])
 
 
-def _search(
-    A: np.ndarray, z: np.ndarray, gammas: np.ndarray, goal: Goal
+def _solve(
+    A: np.ndarray, z: np.ndarray, N: int, gammas: np.ndarray, goal: Goal, start: Array = None
 ) -> tuple[np.ndarray, float]:
-    """The w that minimises ½‖Aw − z‖² + γ‖w‖₁ for each ascending γ, and the worst relative gap."""
-    W, solver, worst = np.zeros((gammas.size, A.shape[1])), ActiveSet(A, z), 0.0
-    for i in reversed(range(gammas.size)):
+    """The w that minimises ½‖Aw − z‖² + γ‖w‖₁ for each ascending γ, and the worst relative gap.
+
+    With a `start` these are only some of the columns, and not worth more than pivoting.
+    """
+    W = np.zeros((gammas.size, A.shape[1])) if start is None else start
+    norms, certified = column_squares(A) ** 0.5 + 1e-300, np.zeros(gammas.size, dtype=bool)
+    if gammas.size == 1 or A.shape[1] <= FEW_COLUMNS:
+        W = pivot(A, z, gammas[:, None], W, N, min(goal.max_steps, 30))
+        r = z - W @ A.T
+        objectives, gaps = objective_and_gap(W, r @ A, np.vecdot(r, r), gammas, norms)
+        if (certified := (gaps <= goal.tol * objectives) & np.isfinite(objectives)).all():
+            return W, goal.tol
+    if start is not None:
+        raise IllConditioned
+    solver, worst = ActiveSet(A, z, norms), 0.0
+    for i in np.flatnonzero(~certified)[::-1]:
         worst = np.maximum(worst, solver.solve(gammas[i], goal.tol, goal.max_steps))
         W[i] = solver.w
     return W, worst

@@ -1,20 +1,11 @@
 """Fits and cross-validation over many λ: each λ gets the quickest method that is accurate."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from .._arrays import (
-    Array,
-    Scalar,
-    floats,
-    in_float64,
-    namespace,
-    scalar,
-    stack,
-    take_columns,
-    to_numpy,
-)
+from .._arrays import Array, floats, in_float64, namespace, stack, take_columns, to_numpy
 from . import dual, lasso_path, ridge_path
 from .columns import column_means
 from .design import Design
@@ -24,31 +15,26 @@ from .solve import solve_least_squares
 Costs = Callable[[np.ndarray], Array]
 """From ascending λs to their costs, along the last axis."""
 
+Refit = Callable[[np.ndarray, np.ndarray], Array]
+"""From λs and a fold to their costs the slow way, for λs too small for the fast one."""
+
 
 def ridge_kfold(X: Array, t: Array, lams: Array, folds: list[np.ndarray]) -> Array:
-    design = Design(X, t, bias=True)
-
-    def tall(lams: np.ndarray) -> Array:
-        return ridge_path.kfold_costs(design, lams, folds)
+    design = Design(X, t)
+    tall = partial(ridge_path.kfold_costs, design, folds=folds)
 
     def wide(lams: np.ndarray) -> Array:
         fewest = min(other_rows(fold, design.N).size for fold in folds)
         spectrum = dual.linear_spectrum(in_float64(X), lams[0] * fewest)
-
-        def refit(lams: np.ndarray, fold: np.ndarray) -> Array:
-            return ridge_path.fold_costs(design, lams, fold)
-
+        refit = partial(ridge_path.fold_costs, design)
         return _by_fold(spectrum, design.t - column_means(design.t), lams, folds, refit)
 
-    return _in_any_order(wide if _is_wide(design) else tall, lams)
+    return _in_any_order(wide if design.D >= design.N - 1 else tall, lams)
 
 
 def ridge_loo(X: Array, t: Array, lams: Array) -> Array:
-    design = Design(X, t, bias=True)
-    n_rows = design.N - 1
-
-    def tall(lams: np.ndarray) -> Array:
-        return ridge_path.loo_costs(design, lams)
+    design = Design(X, t)
+    n_rows, tall = design.N - 1, partial(ridge_path.loo_costs, design)
 
     def wide(lams: np.ndarray) -> Array:
         spectrum = dual.linear_spectrum(in_float64(X), lams[0] * n_rows)
@@ -59,39 +45,21 @@ def ridge_loo(X: Array, t: Array, lams: Array) -> Array:
 
         return _where(lams * n_rows > spectrum.least_ridge, lams, fast, tall)
 
-    return _in_any_order(wide if _is_wide(design) else tall, lams)
+    return _in_any_order(wide if n_rows <= design.D else tall, lams)
 
 
 def lasso_kfold(
     X: Array, t: Array, lams: Array, folds: list[np.ndarray], goal: lasso_path.Goal
 ) -> Array:
-    design = Design(X, t, bias=True)
-
-    def costs(lams: np.ndarray) -> Array:
-        return _where(
-            lams > 0,
-            lams,
-            fast=lambda lams: lasso_path.kfold_costs(design, lams, folds, goal),
-            slow=lambda lams: ridge_path.kfold_costs(design, lams, folds),
-        )
-
-    return _in_any_order(costs, lams)
-
-
-def solve_lasso(
-    X: Array, t: Array, lam: float, goal: lasso_path.Goal, weights: Array = None
-) -> tuple[Array, Scalar]:
-    if lam == 0:
-        return solve_least_squares(X, t, 0.0, True, weights)
-    with np.errstate(all="ignore"):
-        design = Design(X, t, weights=weights)
-        w, b = design.weights_and_bias(lasso_path.path(design, np.array([lam]), goal)[:, 0])
-    return floats(w, like=X), scalar(b, like=X)
+    design = Design(X, t)
+    penalised = partial(lasso_path.kfold_costs, design, folds=folds, goal=goal)
+    unpenalised = partial(ridge_path.kfold_costs, design, folds=folds)
+    return _in_any_order(lambda lams: _where(lams > 0, lams, penalised, unpenalised), lams)
 
 
 def lasso_fits(X: Array, t: Array, lams: Array, goal: lasso_path.Goal) -> Array:
     """(1 + D, L): b and then w, for each λ."""
-    design = Design(X, t, bias=True)
+    design = Design(X, t)
 
     def penalised(lams: np.ndarray) -> Array:
         thetas = lasso_path.path(design, lams, goal)
@@ -105,28 +73,13 @@ def lasso_fits(X: Array, t: Array, lams: Array, goal: lasso_path.Goal) -> Array:
     return _in_any_order(lambda lams: _where(lams > 0, lams, penalised, unpenalised), lams)
 
 
-def kernel_kfold(
-    K: Array,
-    t: Array,
-    lams: Array,
-    folds: list[np.ndarray],
-    refit: Callable[[np.ndarray, np.ndarray], Array],
-) -> Array:
-    """`refit(lams, fold)` gives the costs the slow way, for λs too small for the fast one."""
+def kernel_kfold(K: Array, t: Array, lams: Array, folds: list[np.ndarray], refit: Refit) -> Array:
     spectrum = dual.kernel_spectrum(in_float64(K))
     return _in_any_order(lambda lams: _by_fold(spectrum, in_float64(t), lams, folds, refit), lams)
 
 
-def _is_wide(design: Design) -> bool:
-    return design.D >= design.N - 1
-
-
 def _by_fold(
-    spectrum: dual.Spectrum,
-    t: Array,
-    lams: np.ndarray,
-    folds: list[np.ndarray],
-    refit: Callable[[np.ndarray, np.ndarray], Array],
+    spectrum: dual.Spectrum, t: Array, lams: np.ndarray, folds: list[np.ndarray], refit: Refit
 ) -> Array:
     def costs(fold: np.ndarray) -> Array:
         n_rows = other_rows(fold, t.shape[0]).size

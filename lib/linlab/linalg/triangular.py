@@ -29,10 +29,9 @@ def inverse_cholesky(G: Array) -> Array:
         W = inverse_cholesky(G[..., :half, :half])
         return extend_inverse_cholesky(W, G[..., half:, :half], G[..., half:, half:])
     # The factor of [[G, I], [I, huge·I]] has Wᵀ beside that of G, for less than an inversion costs.
-    xp = namespace(G)
-    flat = zeros((*G.shape[:-2], 4 * n * n), like=G)
-    flat[..., 2 * n * n :: 2 * n + 1] = 1.0
-    flat[..., 2 * n * n + n :: 2 * n + 1] = 1e200 if G.dtype == xp.float64 else 1e30
+    xp, flat, step = namespace(G), zeros((*G.shape[:-2], 4 * n * n), like=G), 2 * n + 1
+    flat[..., n : 2 * n * n : step] = flat[..., 2 * n * n :: step] = 1.0
+    flat[..., n * step :: step] = 1e200 if G.dtype == xp.float64 else 1e30
     both = xp.reshape(flat, (*G.shape[:-2], 2 * n, 2 * n))
     both[..., :n, :n] = G
     return cholesky(both)[..., :n, n:]

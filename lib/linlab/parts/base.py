@@ -4,8 +4,7 @@ import copy
 import dataclasses
 from typing import Any, Self, TypeVar
 
-from .._arrays import Array
-from .._checks import check
+from ..errors import NotFitted
 
 T = TypeVar("T")
 
@@ -41,11 +40,6 @@ def fresh_copy(model: T) -> T:
     return clone() if clone else copy.deepcopy(model)
 
 
-def checked_like_training(model: Any, X: Array) -> Array:
-    """X, checked to have the columns that the model was fitted to."""
+def require_fitted(model: Any) -> None:
     if not hasattr(model, "n_features_in_"):
-        raise ValueError(f"this {type(model).__name__} is not fitted yet: call fit first")
-    (X,) = check(X=X)
-    if X.shape[1] != model.n_features_in_:
-        raise ValueError(f"X has {X.shape[1]} columns, but the fit had {model.n_features_in_}")
-    return X
+        raise NotFitted(f"this {type(model).__name__} is not fitted yet: call fit first")

@@ -55,7 +55,9 @@ class _Stochastic(Iterative):
 
     def _walk(self, problem: Problem) -> tuple[Array, bool]:
         # One row can curve far more than the mean of all, and a batch lies between the two.
-        steepest_row = float(problem.xp.max(problem.xp.sum(problem.A**2, axis=1)))
+        steepest_row = float(
+            problem.xp.max(problem.weights * problem.xp.vecdot(problem.A, problem.A))
+        )
         curvature = float(problem.curvatures()[-1])
         size = min(self.batch_size, problem.N)
         alpha = 1 / (curvature + steepest_row / size) if self.alpha is None else self.alpha

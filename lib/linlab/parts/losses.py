@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from .._arrays import Array, Scalar, namespace
+from .._checks import check
+from ..fits.weights import middle_values, weighted_means
 from ..lasso import soft_threshold
-from ..linalg.columns import column_means, median
 from ..model import absolute_error, squared_error
 from .base import Part
 
@@ -15,7 +16,7 @@ class Squared(Part):
     """½(y − t)². The best constant prediction is the mean."""
 
     smooth: ClassVar[bool] = True
-    power: ClassVar[int] = 2  # doubling every miss multiplies the loss by 2^power
+    power: ClassVar[int] = 2  # in a unit half as large, the loss is 2^power times as much
 
     def value(self, y: Array, t: Array) -> Array:
         return squared_error(y, t)
@@ -23,10 +24,10 @@ class Squared(Part):
     def derivative(self, y: Array, t: Array) -> Array:
         return y - t
 
-    def center_and_scale(self, t: Array) -> tuple[Scalar, float]:
+    def center_and_scale(self, t: Array, weights: Array) -> tuple[Scalar, float]:
         """The best constant, and its typical miss."""
-        center = column_means(t)
-        return center, float(namespace(t).std(t - center))
+        center = weighted_means(t, weights)
+        return center, float(weighted_means((t - center) ** 2, weights)) ** 0.5
 
 
 @dataclass
@@ -42,15 +43,46 @@ class Absolute(Part):
     def derivative(self, y: Array, t: Array) -> Array:
         return namespace(y).sign(y - t)
 
-    def proximal(self, residual: Array, step: float) -> Array:
+    def proximal(self, residual: Array, step: Array) -> Array:
         """The r that minimises step·|r| + ½(r − residual)²."""
         return soft_threshold(residual, step)
 
-    def center_and_scale(self, t: Array) -> tuple[Scalar, float]:
+    def center_and_scale(self, t: Array, weights: Array) -> tuple[Scalar, float]:
         """The best constant, and its typical miss."""
-        center = median(t)
+        _, center = middle_values(t, weights)
         misses = abs(t - center)
-        return center, float(median(misses)) or float(namespace(t).mean(misses))
+        return center, middle_values(misses, weights)[1] or float(weighted_means(misses, weights))
 
 
-Loss = Squared | Absolute
+@dataclass
+class Huber(Part):
+    """½r² up to |r| = delta, and delta·(|r| − ½delta) beyond, where r = y − t.
+
+    `delta` is in the units of t. Left out, it is 1.345 robust deviations of the fit's own
+    residuals, and `Regressor` keeps it in `delta_`.
+    """
+
+    delta: float | None = None
+    smooth: ClassVar[bool] = True
+    power: ClassVar[int] = 2
+
+    def value(self, y: Array, t: Array) -> Array:
+        slope = self.derivative(y, t)
+        return slope * (y - t - slope / 2)
+
+    def derivative(self, y: Array, t: Array) -> Array:
+        (delta,) = check(delta=self.delta)
+        return namespace(y).clip(y - t, -delta, delta)
+
+    def center_and_scale(self, t: Array, weights: Array) -> tuple[Scalar, float]:
+        """A good constant, and the typical slope of its loss, which tolerances are measured by."""
+        center, miss = Absolute().center_and_scale(t, weights)
+        return center, min(miss, *check(delta=self.delta))
+
+
+Loss = Squared | Absolute | Huber
+
+
+def in_units(loss: Loss, unit: float) -> Loss:
+    """The same loss, for a target that is divided by `unit`."""
+    return Huber(check(delta=loss.delta)[0] / unit) if isinstance(loss, Huber) else loss

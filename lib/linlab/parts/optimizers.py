@@ -8,31 +8,35 @@ import numpy as np
 from .._arrays import Array, Scalar, floats, scalar
 from .._checks import check
 from ..errors import warn_not_converged
-from ..lasso import MAX_STEPS, TOL, fit_lasso
-from ..ridge import fit_ridge
+from ..fits.huber import solve_huber
+from ..lasso import MAX_STEPS, TOL
+from ..linalg.lasso_path import Goal, solve_lasso
+from ..linalg.solve import solve_least_squares
 from .base import Part
-from .losses import Loss, Squared
+from .losses import Huber, Loss, Squared
 from .penalties import Lq
 from .problem import Problem
 
+Fit = tuple[Array, Scalar]
+
 
 class Optimizer(Protocol):
-    def minimize(self, X: Array, t: Array, loss: Loss, penalty: Lq) -> tuple[Array, Scalar]:
-        """The (w, b) with the least mean loss(Xw + b, t) + penalty(w)."""
+    def minimize(self, X: Array, t: Array, loss: Loss, penalty: Lq, weights: Array = None) -> Fit:
+        """The (w, b) with the least mean loss(Xw + b, t) + penalty(w). The weights average 1."""
 
 
 @dataclass
 class Direct(Part):
     """Set the gradient to zero and solve: `fit_linear` or `fit_ridge`."""
 
-    def minimize(self, X: Array, t: Array, loss: Loss, penalty: Lq) -> tuple[Array, Scalar]:
+    def minimize(self, X: Array, t: Array, loss: Loss, penalty: Lq, weights: Array = None) -> Fit:
         if not isinstance(loss, Squared) or penalty.q != 2:
             raise ValueError(
                 "optimizer=Direct() needs a gradient that is linear in w, which only the squared "
-                "loss has, with no penalty or L2. The lasso, other Lq penalties and the absolute "
-                "loss have no closed form: use Proximal(), or leave the optimizer out"
+                "loss has, with no penalty or L2. The lasso, other Lq penalties and the other "
+                "losses have no closed form: use Proximal(), or leave the optimizer out"
             )
-        return fit_ridge(X, t, 2 * penalty.lam)
+        return solve_least_squares(X, t, 2 * penalty.lam * X.shape[0], True, weights)
 
 
 @dataclass
@@ -42,13 +46,28 @@ class ActiveSet(Part):
     tol: float = TOL
     max_steps: int = MAX_STEPS
 
-    def minimize(self, X: Array, t: Array, loss: Loss, penalty: Lq) -> tuple[Array, Scalar]:
+    def minimize(self, X: Array, t: Array, loss: Loss, penalty: Lq, weights: Array = None) -> Fit:
         if not isinstance(loss, Squared) or (penalty.q != 1 and penalty.lam > 0):
             raise ValueError(
                 "optimizer=ActiveSet() solves only the lasso, the squared loss with L1: "
                 "use Proximal(), or leave the optimizer out"
             )
-        return fit_lasso(X, t, penalty.lam, tol=self.tol, max_steps=self.max_steps)
+        goal = Goal(*check(tol=self.tol, max_steps=self.max_steps))
+        return solve_lasso(X, t, penalty.lam, goal, weights)
+
+
+@dataclass
+class Newton(Part):
+    """Find the rows within delta, then solve: `fit_huber`."""
+
+    def minimize(self, X: Array, t: Array, loss: Loss, penalty: Lq, weights: Array = None) -> Fit:
+        if not isinstance(loss, Huber) or penalty.q != 2:
+            raise ValueError(
+                "optimizer=Newton() solves only the Huber loss, with no penalty or L2: "
+                "use Proximal(), or leave the optimizer out"
+            )
+        (delta,) = check(delta=loss.delta)
+        return solve_huber(X, t, delta, 2 * penalty.lam * X.shape[0], weights)
 
 
 class Iterative(Part):
@@ -56,9 +75,9 @@ class Iterative(Part):
 
     max_steps: int
 
-    def minimize(self, X: Array, t: Array, loss: Loss, penalty: Lq) -> tuple[Array, Scalar]:
+    def minimize(self, X: Array, t: Array, loss: Loss, penalty: Lq, weights: Array = None) -> Fit:
         check(**{name: value for name, value in self.get_params().items() if value is not None})
-        problem = Problem(X, t, loss, penalty)
+        problem = Problem(X, t, loss, penalty, weights)
         with np.errstate(all="ignore"):
             theta, settled = self._walk(problem)
             diverged = not problem.objective(theta) <= 2 * problem.objective(problem.start())

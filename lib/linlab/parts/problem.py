@@ -1,8 +1,9 @@
 """The objective that the iterative optimisers walk on, in units where one step size suits all."""
 
 from .._arrays import Array, Scalar, eye, in_float64, namespace, take_rows, zeros
-from ..linalg.columns import column_means, column_norms, one_for_zero
-from .losses import Loss
+from ..linalg.columns import one_for_zero
+from ..scaling import mean_and_spread
+from .losses import Loss, in_units
 from .penalties import Lq
 
 
@@ -13,18 +14,20 @@ class Problem:
     `weights_and_bias` leads back.
     """
 
-    def __init__(self, X: Array, t: Array, loss: Loss, penalty: Lq) -> None:
+    def __init__(self, X: Array, t: Array, loss: Loss, penalty: Lq, weights: Array) -> None:
         X, t = in_float64(X), in_float64(t)
         self.xp = xp = namespace(X)
-        self.loss, self.q, self.N = loss, penalty.q, X.shape[0]
-        self.x_center = column_means(X)
-        self.t_center, scale = loss.center_and_scale(t)
+        self.weights = xp.ones_like(t) if weights is None else weights
+        self.q, self.N = penalty.q, X.shape[0]
+        self.x_center, deviations = mean_and_spread(X, weights)
+        self.t_center, scale = loss.center_and_scale(t, weights)
         self.t_scale = scale or 1.0
+        self.loss = in_units(loss, self.t_scale)
         self.t = (t - self.t_center) / self.t_scale
         # A weight is held back by its column's spread or by the penalty. Count both in its unit.
         strength = penalty.lam * self.t_scale ** (penalty.q - loss.power)
         held_back = strength ** (1 / penalty.q)
-        self.units = one_for_zero(column_norms(X - self.x_center) / self.N**0.5 + held_back)
+        self.units = one_for_zero(deviations + held_back)
         self.A = xp.concat([xp.ones_like(t)[:, None], (X - self.x_center) / self.units], axis=1)
         # The penalty is now Σ|reachⱼ·θⱼ|^q, where no reach is over 1, and the bias has none.
         self.reach = xp.concat([zeros(1, like=X), held_back / self.units])
@@ -34,15 +37,15 @@ class Problem:
         return zeros(self.A.shape[1], like=self.A)
 
     def objective(self, theta: Array) -> float:
-        losses = self.loss.value(self.A @ theta, self.t)
+        losses = self.weights * self.loss.value(self.A @ theta, self.t)
         return float(self.xp.mean(losses) + self.penalty.value(self.reach * theta))
 
     def loss_gradient(self, theta: Array, rows: Array = None) -> Array:
         """The gradient of the mean loss over these rows, or over all."""
-        A, t = self.A, self.t
+        A, t, weights = self.A, self.t, self.weights
         if rows is not None:
-            A, t = take_rows(A, rows), take_rows(t, rows)
-        return self.loss.derivative(A @ theta, t) @ A / t.shape[0]
+            A, t, weights = take_rows(A, rows), take_rows(t, rows), take_rows(weights, rows)
+        return (weights * self.loss.derivative(A @ theta, t)) @ A / t.shape[0]
 
     def gradient(self, theta: Array, rows: Array = None) -> Array:
         """At a kink this takes the slope as zero, which makes it a subgradient."""
@@ -58,7 +61,7 @@ class Problem:
 
         That is taken where |reach·θ| = size, which stays under 1. None leaves it out.
         """
-        H, q = self.A.T @ self.A / self.N, self.q
+        H, q = (self.A.T * self.weights) @ self.A / self.N, self.q
         if size is not None:
             H += eye(H.shape[0], like=H) * q * (q - 1) * self.reach**2 * size ** max(q - 2, 0)
         return self.xp.linalg.eigvalsh(H)

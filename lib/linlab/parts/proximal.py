@@ -53,8 +53,8 @@ class _Splitting:
 
     def threshold(self, point: Array, step: float) -> Array:
         r, theta = point[: self.problem.N], point[self.problem.N :]
-        parts = self.loss.proximal(r, step), self.problem.proximal(theta, step / self.tie)
-        return self.xp.concat(parts)
+        r = self.loss.proximal(r, step * self.problem.weights)
+        return self.xp.concat([r, self.problem.proximal(theta, step / self.tie)])
 
     def project(self, point: Array) -> Array:
         """The nearest point with r = Aθ − t."""
