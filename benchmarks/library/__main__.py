@@ -9,6 +9,7 @@ sys.path.append(str(Path(__file__).parents[2] / "tests"))  # the exact solver an
 import accuracy
 import growth
 import jobs
+import shapes
 import timing
 from threadpoolctl import threadpool_limits
 
@@ -16,18 +17,28 @@ from threadpoolctl import threadpool_limits
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("reference", nargs="?", type=Path, help="holds nist/ and prostate.csv")
-    parser.add_argument("--only", metavar="TEXT", help="time only the jobs with this in their name")
+    parser.add_argument(
+        "--only", metavar="TEXT", help="accuracy, growth, shapes or part of a job's name"
+    )
     parser.add_argument("--verbose", action="store_true", help="every peer's time, on stderr")
     parser.add_argument("--threads", type=int, help="BLAS threads for all; by default, every core")
+    parser.add_argument("--seed", type=int, default=100, help="draws the random shapes")
+    parser.add_argument("--offset", type=float, default=0.0, help="added to X in the random shapes")
     args = parser.parse_args()
     threadpool_limits(args.threads)
     print(timing.describe_machine())
-    if not args.only:
+    if args.only in (None, "accuracy"):
         if args.reference:
             print_table(accuracy.nist_table(args.reference))
             print_table(accuracy.prostate_table(args.reference))
         print_table(accuracy.hard_problem_table())
+        print_table(accuracy.summary_table())
+    if args.only in (None, "growth"):
         print_table(growth.growth_table())
+    if args.only in (None, "shapes"):
+        print_table(shapes.shapes_table(args.seed, args.offset, args.verbose))
+    if args.only in ("accuracy", "growth", "shapes"):
+        return
     chosen = (job for job in jobs.every_job() if (args.only or "") in f"{job.name} {job.shape}")
     print_table(timing.speed_table(chosen, args.verbose))
 

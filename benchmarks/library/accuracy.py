@@ -4,11 +4,12 @@ import json
 
 import numpy as np
 import scipy.linalg
+import statsmodels.api as sm
 from sklearn.linear_model import LinearRegression
 
 import linlab
-from library.exact import digits, exact_fit
-from library.problems import HARD_KINDS, hard_problem
+from library.exact import digits, exact_errors, exact_fit
+from library.problems import HARD_KINDS, hard_problem, ordinary
 
 SEEDS = range(5000, 5100)  # neither tested nor tuned on
 PROSTATE = {
@@ -41,7 +42,16 @@ def peer_digits(X, t, truth, bias=True):
 
 
 def nist_table(reference):
-    yield ["NIST set", "linlab", "target", "exact solve of the float64 data", "best peer"]
+    yield [
+        "NIST set",
+        "linlab",
+        "target",
+        "exact solve of the float64 data",
+        "best peer",
+        "standard errors",
+        "target",
+        "statsmodels",
+    ]
     for name, facts in json.loads((reference / "nist/certified.json").read_text()).items():
         table = np.genfromtxt(reference / f"nist/{name}.csv", delimiter=",", names=True)
         X = np.column_stack([table[column] for column in table.dtype.names if column != "y"])
@@ -56,7 +66,37 @@ def nist_table(reference):
             "7" if name == "Filip" else "12",
             f"{limit:.1f}",
             f"{theirs:.1f}",
+            *error_digits(name, X, t, bias),
         ]
+
+
+def error_digits(name, X, t, bias):
+    """Of the standard errors, ours and statsmodels's, against exact arithmetic on the same data."""
+    if name in ("Wampler1", "Wampler2"):
+        return "are zero", "-", "-"
+    if not bias:
+        return "need a bias", "-", "-"
+    truth, (of_w, of_b) = exact_errors(X, t), linlab.standard_errors(X, t)
+    in_summary = linlab.Regressor().fit(X, t).summary().standard_error
+    ours = min(digits(np.append(of_b, of_w), truth), digits(in_summary, truth))
+    theirs = digits(sm.OLS(t, sm.add_constant(X)).fit(method="qr").bse, truth)
+    return f"{ours:.1f}", "6" if name == "Filip" else "10", f"{theirs:.1f}"
+
+
+def summary_table():
+    """The largest relative difference from statsmodels in any figure of `summary()`."""
+    yield [f"{len(SEEDS)} simulated tables", "largest difference", "target"]
+    for errors, kind in {"classical": "nonrobust", "robust": "HC3"}.items():
+        worst = 0.0
+        for seed in SEEDS:
+            X, t = ordinary(30 + 7 * (seed % 100), 1 + seed % 12, seed)
+            ours = linlab.Regressor().fit(X, t).summary(errors)
+            fit = sm.OLS(t, sm.add_constant(X)).fit(cov_type=kind, use_t=True)
+            table = np.column_stack([fit.params, fit.bse, fit.tvalues, fit.pvalues, fit.conf_int()])
+            theirs = np.append(table, [fit.rsquared, fit.scale**0.5])
+            found = np.append(ours.to_frame(), [ours.r_squared, ours.residual_deviation])
+            worst = max(worst, np.max(abs(found - theirs) / (abs(theirs) + 1e-300)))
+        yield [errors, f"{worst:.0e}", "1e-9"]
 
 
 def prostate_table(reference):

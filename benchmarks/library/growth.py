@@ -21,6 +21,7 @@ def arguments(name, rows):
     chosen = {"degree": 5, "degrees": range(6), "harmonics": 5, "batch_size": 32, "steps": 100}
     chosen |= {"lams": np.geomspace(1, 1e-3, 20), "folds": linlab.kfold_indices(rows, 5, rng)}
     chosen |= {"B": X[:100], "width": 5.0}
+    chosen |= {"samples": rng.integers(rows, size=(20, rows))}
     if name in ("l2_penalty", "lq_penalty"):
         chosen["w"] = t
     taken = inspect.signature(getattr(linlab, name)).parameters

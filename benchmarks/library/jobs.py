@@ -1,6 +1,6 @@
 """What is timed: each job on small, tall and wide simulated data, with its target."""
 
-from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import peers
@@ -9,7 +9,6 @@ from timing import Job
 import linlab
 
 SHAPES = {"small": (442, 10), "tall": (100_000, 100), "wide": (500, 2_000)}
-OTHER_SHAPES = ((1_000, 60), (20_000, 8), (30_000, 30), (1_000, 700), (300, 300))
 KERNEL_ROWS = (442, 1_500)
 UNEVEN_FOLDS = 1e-3  # see peers.himalaya_cost
 
@@ -30,10 +29,8 @@ def every_job():
     for make in (least_squares, one_fit, ridge_cv, lasso_cv, descent):
         for kind, (X, t) in main.items():
             yield from make(X, t, kind, f"{X.shape[0]:,} x {X.shape[1]:,}")
-    for N, D in OTHER_SHAPES:
-        data = *simulate(N, D), "other", f"{N:,} x {D:,}"
-        for job in (next(least_squares(*data)), *one_fit(*data)):
-            yield replace(job, target=None)
+    for kind in ("small", "tall"):
+        yield from error_bars(*main[kind], kind, "{:,} x {:,}".format(*SHAPES[kind]))
     for N in KERNEL_ROWS:
         yield kernel_cv(*simulate(N, 10))
 
@@ -44,7 +41,7 @@ def least_squares(X, t, kind, shape):
 
     target = {"small": 2, "tall": 4, "wide": 3}.get(kind)
     yield Job("least squares", shape, ours, peers.linear_regression(X, t), target)
-    yield Job("least squares", shape, ours, peers.lstsq(X, t), None)
+    yield Job("least squares", shape, ours, peers.lstsq(X, t), 0.7 if kind == "small" else None)
 
 
 def one_fit(X, t, kind, shape):
@@ -57,6 +54,28 @@ def one_fit(X, t, kind, shape):
         yield Job(name, shape, ours, theirs, 1, agreement=1e-4)
         if kind == "tall":
             yield Job(name, shape, ours, {"one XᵀX": lambda: X.T @ X}, 1 / 1.5, compare=False)
+
+
+def error_bars(X, t, kind, shape):
+    def errors_alone():
+        of_w, of_b = linlab.standard_errors(X, t)
+        return np.append(of_b, of_w)
+
+    def with_the_fit():
+        return linlab.Regressor().fit(X, t).summary().standard_error
+
+    target = {"small": 4, "tall": 12}[kind]
+    yield Job("errors: `standard_errors`", shape, errors_alone, peers.ols(X, t), target, 1e-9)
+    yield Job("errors: `fit`, `summary`", shape, with_the_fit, peers.ols(X, t), None, 1e-9)
+    same_table = peers.ols(X, t, whole_table=True)
+    yield Job("errors: `fit`, `summary`", shape, with_the_fit, same_table, target, 1e-9)
+    if kind == "small":
+        samples = np.random.default_rng(1).integers(len(t), size=(2000, len(t)))
+        ours = partial(linlab.bootstrap_weights, X, t, samples)
+        yield Job("errors: 2,000 bootstrap fits", shape, ours, peers.refits(X, t, samples), 8, 1e-9)
+    spoiled = t + 20 * (np.arange(len(t)) % 10 == 0)
+    huber = peers.huber(X, spoiled, 1.345)
+    yield Job("Huber", shape, lambda: linlab.fit_huber(X, spoiled, 1.345)[0], huber, 3)
 
 
 def ridge_cv(X, t, kind, shape):

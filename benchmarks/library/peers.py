@@ -8,6 +8,7 @@ from importlib.util import find_spec
 
 import numpy as np
 import scipy.linalg
+import statsmodels.api as sm
 from sklearn import linear_model as sk
 from sklearn.kernel_ridge import KernelRidge
 
@@ -40,6 +41,35 @@ def lstsq(X, t):
         return scipy.linalg.lstsq(centred, t - t.mean(), 1e-12, True, lapack_driver=driver)[0]
 
     return {f"scipy lstsq, {driver}": partial(solve, driver) for driver in ("gelsy", "gelsd")}
+
+
+def ols(X, t, whole_table=False):
+    """With `whole_table`, it also works out every figure of our summary, but formats none."""
+
+    def solve(method):
+        fit = sm.OLS(t, sm.add_constant(X)).fit(method)
+        if whole_table:
+            _ = fit.tvalues, fit.pvalues, fit.conf_int(), fit.rsquared
+        return fit.bse
+
+    name = "statsmodels, same figures" if whole_table else "statsmodels, errors only"
+    return {f"{name}, {method}": partial(solve, method) for method in ("pinv", "qr")}
+
+
+def refits(X, t, samples):
+    def solve():
+        A = np.column_stack([np.ones(len(t)), X])
+        return np.array([np.linalg.lstsq(A[rows], t[rows])[0][1:] for rows in samples])
+
+    return {"loop of numpy lstsq": solve}
+
+
+def huber(X, t, delta):
+    def solve():
+        model = sm.RLM(t, sm.add_constant(X), sm.robust.norms.HuberT(delta))
+        return model.fit(start_scale=1.0, update_scale=False, conv="coefs", tol=1e-6).params[1:]
+
+    return {"statsmodels RLM": solve}
 
 
 def ridge(X, t, lam):

@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_info
 
 ROUNDS = 4
 PAUSE, TURN, LONGEST_JOB = 0.15, 0.25, 8.0  # seconds
-PACKAGES = ("numpy", "scipy", "scikit-learn", "himalaya", "celer", "skglm")
+PACKAGES = ("numpy", "scipy", "scikit-learn", "statsmodels", "himalaya", "celer", "skglm")
 
 
 @dataclass
@@ -49,7 +49,7 @@ def _row(job, verbose):
     answer, first_times = job.ours(), {}
     for name, peer in job.peers.items():
         seconds, theirs = _timed(peer)
-        error = np.max(abs(theirs - answer)) / np.max(abs(answer)) if job.compare else 0.0
+        error = _difference(theirs, answer) if job.compare else 0.0
         if error <= job.agreement:
             # skglm compiles in its first call. Any other long call is not worth repeating.
             first_times[name] = _timed(peer)[0] if seconds < 1 or "skglm" in name else seconds
@@ -76,13 +76,26 @@ def _row(job, verbose):
     ]
 
 
+def quick_speed_up(job):
+    """The speed-up over the fastest peer that agrees, from short turns. NaN if none agrees."""
+    answer = job.ours()
+    peers = {n: p for n, p in job.peers.items() if _difference(p(), answer) <= job.agreement}
+    best = _best_times({"ours": job.ours} | peers, pause=0, turn=TURN / 20)
+    ours = best.pop("ours")
+    return min(best.values(), default=np.nan) / ours
+
+
+def _difference(theirs, ours):
+    return np.max(abs(theirs - ours)) / np.max(abs(ours))
+
+
 def _verdict(ratio, target):
     if target is None:
         return "none", "-"
     return f"{target:.2g}x", "yes" if ratio >= target else "**no**"
 
 
-def _best_times(rivals):
+def _best_times(rivals, pause=PAUSE, turn=TURN):
     """Each rival's best time. They take turns, so that a busy spell is as likely to hit any."""
     times = {name: [] for name in rivals}
     start = time.perf_counter()
@@ -90,9 +103,9 @@ def _best_times(rivals):
         for name, rival in rivals.items():
             # NumPy and SciPy each have BLAS threads, which spin for a while after a call and slow
             # the other's. So wait, and make each turn long enough to warm up.
-            time.sleep(PAUSE)
-            turn = time.perf_counter()
-            while time.perf_counter() - turn < TURN:
+            time.sleep(pause)
+            began = time.perf_counter()
+            while time.perf_counter() - began < turn:
                 times[name].append(_timed(rival)[0])
         if time.perf_counter() - start > LONGEST_JOB:
             break
