@@ -18,8 +18,12 @@ from linlab_grader.demo.simulation import fill_in, simulate_class
 from linlab_grader.release.release import release
 from linlab_kit.visible import ARCHIVE
 
+HERE = Path(__file__).parent
 ORDINARY = "ordinary"
+LOGISTIC = "logistic"  # a lesson on another subject, with pandas and scikit-learn
 LESSONS = ["01_linear_model", "02_vectorization", "03_direct_solution", "04_gradient_descent"]
+TARGETS = {ORDINARY: 10, LOGISTIC: 25}
+LESSON_TARGET = 20
 CHECK_SCORES = """
     SELECT student_id, base_cell.name, auto_score FROM grade
     JOIN base_cell ON base_cell.id = cell_id
@@ -31,8 +35,11 @@ CHECK_SCORES = """
 
 def make_class(folder: Path, assignment: str, size: int) -> Course:
     """Nobody runs away, since each such cell would cost nbgrader 30 seconds."""
-    course = copy_course(folder)
-    shutil.copytree(Path(__file__).parent / ORDINARY, course.source(ORDINARY))
+    course = copy_course(folder, empty=assignment == LOGISTIC)
+    if assignment in (ORDINARY, LOGISTIC):
+        shutil.copytree(HERE / assignment, course.source(assignment))
+    if assignment == LOGISTIC:
+        shutil.copy(HERE / f"{LOGISTIC}.checks.py", course.root / "source")
     release(course, assignment)
     if assignment == ORDINARY:
         simulate_ordinary(course, size)
@@ -80,7 +87,7 @@ def compare(scratch: Path, assignment: str, size: int) -> str:
     both = timed(split, *halves).seconds
     if assignment == ORDINARY and scores(course.root) != scores(stock):
         raise SystemExit("linlab and nbgrader disagree on a score")
-    target = 10 if assignment == ORDINARY else 20
+    target = TARGETS.get(assignment, LESSON_TARGET)
     times = f"{ours:.1f} s | {theirs:.0f} s | **{theirs / ours:.1f}x** | {target}x"
     return f"| {assignment} | {times} | {both:.0f} s | {both / ours:.1f}x |"
 
@@ -99,7 +106,7 @@ def scaling(scratch: Path, assignment: str, size: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("assignments", nargs="*", default=[ORDINARY, *LESSONS])
+    parser.add_argument("assignments", nargs="*", default=[ORDINARY, *LESSONS, LOGISTIC])
     parser.add_argument("--students", type=int, default=100)
     parser.add_argument("--no-scaling", action="store_true")
     args = parser.parse_args()
