@@ -4,13 +4,75 @@ Half of each exercise's points need right values without a loop. Those cases mak
 a time, so that a loop over any of them shows, and an answer made of loops still ends quickly.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 import linlab
 from linlab_grader import draws
-from linlab_grader.checks import MIN_ROWS, Exercise
+from linlab_grader.checks import MIN_ROWS, Exercise, OwnSample, Practice, Question
+from linlab_kit import data
 
 LONG = MIN_ROWS + 3
+
+
+bigger_table = Practice(
+    "bigger_table",
+    "c",
+    options="abc",
+    reasons={
+        "a": "That holds for the loops. But on 100 rows, NumPy spends most of its time "
+        "getting ready, and it does that only once.",
+        "b": "NumPy still has to multiply every number. It is quick, but not free.",
+        "c": "A call to NumPy has a fixed cost for getting ready, which is most of its time "
+        "on a small table. So its lead grows with the table, and then levels off.",
+    },
+)
+
+
+result_shape = Practice(
+    "result_shape",
+    "a",
+    options="abcd",
+    reasons={
+        "a": "Padded on the left, `(4, 1)` becomes `(1, 4, 1)`. Then each 1 stretches to "
+        "match the other array.",
+        "b": "The shapes line up at the right, so the 4 sits under the middle axis. "
+        "Broadcasting never reorders axes.",
+        "c": "Broadcasting never removes an axis, even one of length 1.",
+        "d": "They would clash if the shapes lined up at the left. Write one under the "
+        "other, lined up at the right.",
+    },
+)
+
+
+fits_table = Practice(
+    "fits_table",
+    ["a", "c"],
+    options="abcd",
+    reasons={
+        "a": "It becomes `(1, 3)`, and is added to every row.",
+        "b": "Lined up at the right, its 5 meets the table's 3. NumPy does not look for an "
+        "axis that would fit.",
+        "c": "It is stretched across, so each row gets a number of its own.",
+        "d": "Its 5 meets the 3, and its 3 meets the 5. NumPy does not transpose for you.",
+    },
+)
+
+
+column_cost = Practice(
+    "column_cost",
+    "b",
+    options="abc",
+    reasons={
+        "a": "That is what we meant. Apply the three rules to `(5, 1)` and `(5,)`: what "
+        "shape has `y - t`?",
+        "b": "`y - t` has the shape `(5, 5)`. Only its diagonal compares a prediction with "
+        "its own target.",
+        "c": "An error would be kinder. But `(5,)` is padded to `(1, 5)`, and then both 1s "
+        "can stretch.",
+    },
+)
 
 
 def many_models(rng, *sizes):
@@ -18,7 +80,16 @@ def many_models(rng, *sizes):
         yield draws.floats(rng, n, d), draws.floats(rng, k, d), draws.floats(rng, k)
 
 
-predict_many = Exercise(linlab.predict_many)
+predict_many = Exercise(
+    linlab.predict_many,
+    hints=[
+        "One matrix product can pair every row of X with every row of W. Write down the "
+        "shapes: the result must be (N, M).",
+        "`(N, D) @ (D, M)` gives `(N, M)`, and `.T` transposes. An array of shape `(M,)` is "
+        "added to every row of that.",
+        "Fill in the gaps:\nreturn X @ ___ + ___",
+    ],
+)
 
 
 @predict_many.group("everyday data", 0.5)
@@ -65,7 +136,7 @@ def _(X, W, b):
 
 @predict_many.mistake(
     "product-reversed",
-    "Your product has shape (K, N), so b lines up with the samples. Aim for (N, K) first.",
+    "Your product has shape (M, N), so b lines up with the samples. Aim for (N, M) first.",
 )
 def _(X, W, b):
     return W @ X.T + b
@@ -113,7 +184,7 @@ def _(X, W, b):
 
 
 @predict_many.mistake(
-    "squeezed", "An axis of length 1 has been dropped. The result is (N, K) even if N or K is 1."
+    "squeezed", "An axis of length 1 has been dropped. The result is (N, M) even if N or M is 1."
 )
 def _(X, W, b):
     return np.squeeze(X @ W.T + b)
@@ -126,6 +197,101 @@ def _(X, W, b):
     return X @ W.T + b.sum()
 
 
+def models_and_targets(rng, *sizes):
+    for X, W, b in many_models(rng, *sizes):
+        yield X, draws.floats(rng, len(X)), W, b
+
+
+model_costs = Exercise(
+    "model_costs",
+    hints=[
+        "Write the shape beside every step, with N and M different. Which axis of the "
+        "predictions runs over the samples?",
+        "An array of shape `(N,)` lines up with the last axis, and `t[:, None]` with the "
+        "first. The mean must remove the samples' axis.",
+        "Fill in the gaps:\n"
+        "residuals = predict_many(X, W, b) - ___\n"
+        "return np.mean(residuals**2, axis=___) / 2",
+    ],
+)
+
+
+@model_costs.group("everyday data", 0.5)
+def _(rng):
+    return models_and_targets(rng, (4, 2, 4), (5, 3, 4), (11, 2, 3))
+
+
+@model_costs.group("integers and sizes of one", 0.5)
+def _(rng):
+    yield from models_and_targets(rng, (5, 3, 1), (1, 3, 4), (5, 1, 3))
+    X, t, W = draws.integers(rng, 7, 3), draws.integers(rng, 7), draws.integers(rng, 4, 3)
+    yield X, t, W, draws.integers(rng, 4)
+    yield X, draws.floats(rng, 7), W, draws.integers(rng, 4)
+
+
+@model_costs.group("no loop over samples or models", 1, no_loops=True)
+def _(rng):
+    return models_and_targets(rng, (LONG, 3, 2), (3, 2, LONG))
+
+
+@model_costs.mistake(
+    "neither-mended",
+    "Both faults are still there. Print the shapes of the predictions and of t, with N "
+    "and M different.",
+)
+def _(X, t, W, b):
+    return np.mean((X @ W.T + b - t) ** 2, axis=1) / 2
+
+
+@model_costs.mistake(
+    "targets-along-models",
+    "Your mean is over the right axis, but the targets line up with the models. Each "
+    "belongs to a sample, which is a row.",
+)
+def _(X, t, W, b):
+    return np.mean((X @ W.T + b - t) ** 2, axis=0) / 2
+
+
+@model_costs.mistake(
+    "averaged-over-models",
+    "Your residuals are right, but you get one number for each sample. The mean should "
+    "remove the samples' axis.",
+)
+def _(X, t, W, b):
+    return np.mean((X @ W.T + b - t[:, None]) ** 2, axis=1) / 2
+
+
+@model_costs.mistake(
+    "averaged-everything", "The mean takes in all the models too. Each needs a cost of its own."
+)
+def _(X, t, W, b):
+    return np.mean((X @ W.T + b - t[:, None]) ** 2) / 2
+
+
+@model_costs.mistake(
+    "missing-half", "Every cost is twice too large. The half was not one of the faults."
+)
+def _(X, t, W, b):
+    return np.mean((X @ W.T + b - t[:, None]) ** 2, axis=0)
+
+
+best_line = Practice(
+    "best_line",
+    "c",
+    options="abcd",
+    reasons={
+        "a": "A line could touch a few points and miss all the rest by far. The cost counts "
+        "every patient.",
+        "b": "A level line through the middle does that too, and it ignores BMI. The cost "
+        "also depends on how far away the points are.",
+        "c": "That is the cost, apart from a constant factor. With 442 gaps to square for "
+        "each line, it is work for a computer.",
+        "d": "A residual is measured straight up or down, since only the target is being "
+        "predicted.",
+    },
+)
+
+
 def grids(rng, *sizes):
     for n, slopes, biases in sizes:
         yield tuple(draws.floats(rng, size) for size in (n, n, slopes, biases))
@@ -136,7 +302,18 @@ def residuals(x, t, ws, bs):
     return ws[:, None, None] * x + bs[:, None] - t
 
 
-cost_surface = Exercise(linlab.cost_surface)
+cost_surface = Exercise(
+    linlab.cost_surface,
+    hints=[
+        "Build one array of residuals with three axes: slope, bias and sample. Square it, and "
+        "average the samples' axis away.",
+        "`ws[:, None, None]` lies along the first of three axes. An array of shape `(N,)` "
+        "lines up with the last. What shape would lie along the middle one?",
+        "Fill in the gaps:\n"
+        "residuals = ws[___] * x + bs[___] - t\n"
+        "return np.mean(___, axis=___) / 2",
+    ],
+)
 
 
 @cost_surface.group("everyday data", 1)
@@ -253,7 +430,16 @@ def squared_lengths(A):
     return np.sum(A**2, axis=1)
 
 
-squared_distances = Exercise(linlab.squared_distances)
+squared_distances = Exercise(
+    linlab.squared_distances,
+    hints=[
+        "Give the rows of A one axis, the rows of B another, and the features a third. Then "
+        "add up along the features.",
+        "`A[:, None, :]` has the shape `(N, 1, D)`, which broadcasts with `(M, D)`. If you "
+        "use the second form, `np.maximum` can keep it from going below zero.",
+        "Fill in the gaps:\ndifferences = A[___] - B  # (N, M, D)\nreturn np.sum(___, axis=___)",
+    ],
+)
 
 
 @squared_distances.group("everyday data", 0.5)
@@ -301,21 +487,21 @@ def _(A, B):
 
 
 @squared_distances.mistake(
-    "missing-two", "Multiply out (a − b)² again. How many times does the product ab appear?"
+    "missing-two", "Multiply out (p − q)² again. How many times does the product pq appear?"
 )
 def _(A, B):
     return squared_lengths(A)[:, None] + squared_lengths(B) - A @ B.T
 
 
 @squared_distances.mistake(
-    "cross-term-added", "That is the squared length of a + b. A row's distance from itself is 0."
+    "cross-term-added", "That is the squared length of p + q. A row's distance from itself is 0."
 )
 def _(A, B):
     return np.sum((A[:, None] + B) ** 2, axis=2)
 
 
 @squared_distances.mistake(
-    "missing-cross-term", "You add the two squared lengths, but nothing compares a with b."
+    "missing-cross-term", "You add the two squared lengths, but nothing compares p with q."
 )
 def _(A, B):
     return squared_lengths(A)[:, None] + squared_lengths(B)
@@ -379,3 +565,147 @@ def _(A, B):
 )
 def _(A, B):
     return np.max(np.sum((A[:, None] - B) ** 2, axis=2), axis=0)
+
+
+bright_stripe = Practice(
+    "bright_stripe",
+    "b",
+    options="abc",
+    reasons={
+        "a": "The function never saw the diagnoses, and there are bright stripes among the "
+        "benign biopsies too.",
+        "b": "Its row holds its distance from every biopsy, and they are all large. It is an "
+        "outlier in its inputs, and worth a second look.",
+        "c": "Read the colour bar: bright means far apart.",
+    },
+)
+
+
+more_alike = Practice(
+    "more_alike",
+    "a",
+    options="abc",
+    reasons={
+        "a": "Their block, at the top left, is the darkest. Malignant biopsies differ from "
+        "benign ones, and also more from each other.",
+        "b": "Their block is at the bottom right. Is it darker or brighter than the one at "
+        "the top left?",
+        "c": "Those pairs fill the two blocks off the diagonal, which are the brightest.",
+    },
+)
+
+
+@OwnSample
+def sample(rng):
+    everyone = data.diabetes()
+    rows = rng.permutation(len(everyone.t))[:50]
+    return replace(everyone, X=everyone.X[rows], t=everyone.t[rows])
+
+
+def lines_near_the_best(patients, margin=1.05, centre=None):
+    x = patients.column("bmi")
+    x = x - (x.mean() if centre is None else centre)
+    costs = linlab.cost_surface(x, patients.t, np.arange(0, 20.5, 0.5), np.arange(100, 201))
+    return np.sum(costs <= margin * costs.min())
+
+
+nearly_best = Question(
+    "nearly_best",
+    2,
+    lines_near_the_best,
+    rtol=0,
+    atol=0.5,
+    hints=[
+        "You need every line's cost, then the least of them, and then a count. Centre the BMI "
+        "first.",
+        "`cost_surface` gives the table, and `.min()` its least entry. A comparison gives "
+        "True and False, which `np.sum` counts as 1 and 0.",
+        "Fill in the gaps:\n"
+        'my_bmi = my_patients.column("bmi")\n'
+        "my_costs = cost_surface(___, my_patients.t, ___, ___)\n"
+        "nearly_best = np.sum(my_costs <= ___)",
+    ],
+)
+
+
+@nearly_best.mistake(
+    "not-centred",
+    "You used BMI as it was measured, and then no good line has a bias in this range. "
+    "Centre it first.",
+)
+def _(patients):
+    return lines_near_the_best(patients, centre=0)
+
+
+@nearly_best.mistake("best-left-out", "You are one short. The best line counts too.")
+def _(patients):
+    return lines_near_the_best(patients) - 1
+
+
+@nearly_best.mistake(
+    "the-others",
+    "That is the number of lines that cost more. Check which way your comparison points.",
+)
+def _(patients):
+    return 41 * 101 - lines_near_the_best(patients)
+
+
+@nearly_best.mistake("all-patients", "That is for all 442 patients. Use `my_patients`.")
+def _(patients):
+    return lines_near_the_best(data.diabetes())
+
+
+def gap_of_closest(patients, scaled=True, sign=1):
+    X = patients.X / patients.X.std(axis=0) if scaled else patients.X
+    i, k = np.triu_indices(len(X), 1)
+    pair = np.argmin(sign * np.sum((X[i] - X[k]) ** 2, axis=1))
+    return abs(patients.t[i[pair]] - patients.t[k[pair]])
+
+
+closest_gap = Question(
+    "closest_gap",
+    2,
+    gap_of_closest,
+    rtol=0,
+    atol=0.5,
+    hints=[
+        "Make the table of distances between your patients. Its least entries are on the "
+        "diagonal, and those are not pairs of two people.",
+        "`np.fill_diagonal(table, np.inf)` changes a table so that its diagonal is never "
+        "least. `np.argwhere(mask)` lists the row and column of each True.",
+        "Fill in the gaps:\n"
+        "scaled = my_patients.X / ___\n"
+        "apart = squared_distances(___, ___)\n"
+        "np.fill_diagonal(apart, np.inf)\n"
+        "i, k = np.argwhere(apart == ___)[0]\n"
+        "closest_gap = abs(___)",
+    ],
+)
+
+
+@closest_gap.mistake(
+    "same-patient", "Every patient is nearest to themselves. Leave out the diagonal of the table."
+)
+def _(patients):
+    return 0
+
+
+@closest_gap.mistake(
+    "not-scaled",
+    "Without scaling, the features with the largest numbers decide. Divide each column by "
+    "its own standard deviation.",
+)
+def _(patients):
+    return gap_of_closest(patients, scaled=False)
+
+
+@closest_gap.mistake(
+    "furthest-pair", "That is for the two who are least alike. Alike means a small distance."
+)
+def _(patients):
+    return gap_of_closest(patients, sign=-1)
+
+
+@closest_gap.mistake("negative", "The size is right. Take the lower score from the higher.")
+def _(patients):
+    return -gap_of_closest(patients)

@@ -2,16 +2,22 @@
 
 import numpy as np
 import pytest
-from course_tools import answer, exercises, notebook, prose, sheet
+from course_tools import answer, exercises, notebook, prose, sheet, solved
 
 import linlab
 from linlab_kit import data
 from linlab_kit.figures.vectorization import grid
 from linlab_kit.marking.verdict import mark_function
+from linlab_kit.samples import sample_for
 
 LESSON = "02_vectorization"
 
 RIGHT = {
+    "model_costs": [
+        "lambda X, t, W, b: ((predict_many(X, W, b).T - t) ** 2).mean(axis=1) / 2",
+        "lambda X, t, W, b: np.linalg.norm(W @ X.T + b[:, None] - t, axis=1) ** 2 / (2 * len(t))",
+        "lambda X, t, W, b: squared_distances(predict_many(X, W, b).T, t[None])[:, 0] / 2 / len(X)",
+    ],
     "predict_many": [
         "lambda X, W, b: sum(np.outer(p, q) for p, q in zip(X.T, W.T)) + b",
         "lambda X, W, b: (np.einsum('nd,kd->nk', X, W) + b).tolist()",
@@ -59,6 +65,11 @@ UNCLIPPED = [
 ]
 
 WRONG = {
+    "model_costs": [
+        "lambda X, t, W, b: broken_costs(X, t, W, b)",
+        "lambda X, t, W, b: np.squeeze(((W @ X.T + b[:, None] - t) ** 2).mean(1) / 2)",
+        "lambda X, t, W, b: ((W @ X.T + b[:, None] - t) ** 2).sum(1) / (2 * len(b))",
+    ],
     "predict_many": [
         "lambda X, W, b: X @ (W if len(W) == X.shape[1] else W.T) + b",
         "lambda X, W, b: X @ W.T + (b[:, None] if len(b) == len(X) else b)",
@@ -88,6 +99,10 @@ WRONG = {
 EQUIVALENT = {}
 
 LOOPED = {
+    "model_costs": [
+        "lambda X, t, W, b: [np.mean((X @ w + c - t) ** 2) / 2 for w, c in zip(W, b)]",
+        "lambda X, t, W, b: np.mean([(W @ x + b - u) ** 2 for x, u in zip(X, t)], 0) / 2",
+    ],
     "predict_many": [
         "lambda X, W, b: [W @ row + b for row in X]",
         "lambda X, W, b: np.column_stack([predict(X, w, c) for w, c in zip(W, b)])",
@@ -158,7 +173,34 @@ def test_the_cancellation_example_goes_below_zero():
     assert f"The true value is {(p - q) ** 2:.2f}." in prose(LESSON)
 
 
-def test_benign_biopsies_are_more_alike_than_malignant_ones():
+def test_benign_pairs_are_the_nearest_and_some_benign_biopsy_is_far_from_all():
     biopsies = data.breast_cancer()
     benign, malignant = ((biopsies.X / biopsies.X.std(0))[biopsies.t == k][:40] for k in (0, 1))
-    assert benign.var(axis=0).sum() < malignant.var(axis=0).sum()
+    blocks = (benign, benign), (malignant, malignant), (benign, malignant)
+    first, second, mixed = (linlab.squared_distances(*pair) for pair in blocks)
+    assert first.mean() < second.mean() < mixed.mean()
+    assert np.median(np.hstack([first, mixed]), axis=1).max() > 150
+
+
+def test_the_colleagues_test_is_right_only_in_its_first_entry():
+    answers = solved(LESSON)
+    example = np.array([[1], [2]]), np.array([1, 3]), np.array([[2], [1]]), np.array([1, 0])
+    assert list(answers["broken_costs"](*example) == answers["model_costs"](*example)) == [1, 0]
+    assert f"so its cost is {answers['model_costs'](*example)[0]:g}." in prose(LESSON)
+    with pytest.raises(ValueError, match="broadcast"):
+        answers["broken_costs"](np.ones((442, 1)), np.ones(442), np.ones((40, 1)), np.ones(40))
+
+
+def test_a_students_own_working_gives_the_marked_answers():
+    marked, answers = exercises(LESSON), solved(LESSON)
+    for student in (f"ab{number}" for number in range(20)):
+        mine = sample_for(student, marked["nearly_best"].sample)
+        x, t = mine.column("bmi"), mine.t
+        costs = answers["cost_surface"](
+            x - x.mean(), t, np.arange(0, 20.5, 0.5), np.arange(100, 201)
+        )
+        assert marked["nearly_best"](mine) == np.sum(costs / costs.min() - 1 <= 0.05)
+        scaled = mine.X / mine.X.std(axis=0, ddof=1)
+        apart = answers["squared_distances"](scaled, scaled) + 1e9 * np.eye(len(t))
+        i, k = np.argwhere(apart == apart.min())[0]
+        assert marked["closest_gap"](mine) == abs(t[i] - t[k])
