@@ -1,10 +1,13 @@
 """How 03_direct_solution is marked."""
 
+from dataclasses import replace
+
 import numpy as np
 
 import linlab
 from linlab_grader import draws
-from linlab_grader.checks import Exercise
+from linlab_grader.checks import Exercise, OwnSample, Practice, Question, Value
+from linlab_kit import data
 
 # For an entry that is exactly zero, as one from integer data can be, by way of an inverse.
 ATOL = 1e-8
@@ -39,7 +42,35 @@ def through_means(w, x, t):
     return w, t.mean() - w * x.mean()
 
 
-fit_line = Exercise(linlab.fit_line)
+digits_left = Practice(
+    "digits_left",
+    "c",
+    options="abc",
+    reasons={
+        "a": "Each of the two terms has 16 good digits. But they agree in their leading "
+        "digits, and subtracting removes those.",
+        "b": "It is the squares that are subtracted. How many digits has the square of 1.7 "
+        "billion?",
+        "c": "Each term has 20 digits before the point, of which 16 are kept. Their true "
+        "difference has only 3, so it lies wholly in what was rounded off.",
+    },
+)
+
+
+fit_line = Exercise(
+    linlab.fit_line,
+    hints=[
+        "Follow the two formulas in order: first the slope, from centred values, and then the "
+        "bias, from the slope and the means.",
+        "`x - np.mean(x)` centres x. The top and the bottom of the slope are each one "
+        "`np.sum`. Do not multiply the brackets out.",
+        "Fill in the gaps:\n"
+        "dx, dt = x - ___, t - ___\n"
+        "w = np.sum(___) / np.sum(___)\n"
+        "b = ___\n"
+        "return w, b",
+    ],
+)
 
 
 @fit_line.group("everyday data", 0.5)
@@ -166,6 +197,22 @@ def _(x, t):
     return through_means(np.sum((t - t.mean()) / (x - x.mean())), x, t)
 
 
+monitor_bias = Practice(
+    "monitor_bias",
+    "b",
+    options="abc",
+    reasons={
+        "a": "Look at the figure: the line runs through the readings. At which x does the "
+        "line's height equal its bias?",
+        "b": "The bias, or intercept, is the prediction at x = 0. Using a line so far "
+        "outside its data is called extrapolation, and the result need not mean "
+        "anything.",
+        "c": "Within the 20 seconds it follows the readings well. It would be the wrong "
+        "model for the 53 years before them.",
+    },
+)
+
+
 def tables(rng, shapes):
     for n, d in shapes:
         yield well_conditioned(draws.floats, rng, n, d), draws.floats(rng, n)
@@ -177,7 +224,14 @@ def integer_tables(rng, design=lambda X: X):
     yield well_conditioned(draws.floats, rng, 5, 2, design), draws.integers(rng, 5)
 
 
-normal_equations = Exercise(linlab.normal_equations)
+normal_equations = Exercise(
+    linlab.normal_equations,
+    hints=[
+        "Both sides begin with the transpose of X. Leave w out: it is the unknown.",
+        "`X.T` is the transpose, and `@` is the matrix product. A comma returns two things.",
+        "Fill in the gaps:\nreturn ___ @ ___, ___ @ ___",
+    ],
+)
 normal_equations.group("everyday data", 1)(lambda rng: tables(rng, draws.EVERYDAY))
 normal_equations.group("one row, one column, square and wide", 0.5)(
     lambda rng: tables(rng, draws.EDGES)
@@ -252,6 +306,23 @@ def _(X, t):
     return np.linalg.solve(X.T @ X, X.T @ t)
 
 
+shortest_pair = Practice(
+    "shortest_pair",
+    "d",
+    options="abcd",
+    reasons={
+        "a": "That is one of the best fits, and its squares add up to 104. Can another with "
+        "the same sum have less?",
+        "b": "That counts BMI twice over, so it is not a best fit. The two weights must add "
+        "up to 10.2.",
+        "c": "Nothing is shorter, but it is not a best fit. We choose only among weights "
+        "that fit equally well.",
+        "d": "They add up to 10.2, and their squares to only 52. The data cannot say which "
+        "copy matters, so the weight is shared.",
+    },
+)
+
+
 # Whether a routine sees that columns are dependent turns on rounding. So these matrices are fixed,
 # exactly dependent and otherwise well conditioned, and only their targets are drawn.
 WIDE = (
@@ -269,7 +340,16 @@ DEPENDENT = (
     [[1, -2, 3, 1], [2, -4, 6, 2]],  # wide, with dependent rows too
 )
 
-least_squares = Exercise(linlab.least_squares)
+least_squares = Exercise(
+    linlab.least_squares,
+    hints=[
+        "Two of the four routines need a square matrix that is not singular. The other two "
+        "take X itself, and give the shortest best fit.",
+        "`np.linalg.lstsq` returns four things, of which you want one. `np.linalg.pinv` "
+        "returns a matrix, the pseudoinverse, which turns targets into weights.",
+        "Fill in the gaps:\nresults = np.linalg.lstsq(___, ___)\nreturn results[___]",
+    ],
+)
 least_squares.group("everyday data", 1)(lambda rng: tables(rng, draws.EVERYDAY))
 
 
@@ -385,7 +465,16 @@ def centred_weights(X, t):
     return lstsq(X - X.mean(axis=0), t - t.mean())
 
 
-fit_linear = Exercise(linlab.fit_linear)
+fit_linear = Exercise(
+    linlab.fit_linear,
+    hints=[
+        "Turn X into a design matrix, fit all its weights at once, and then take the bias out "
+        "from among them.",
+        "Use `add_bias_column` and `least_squares`. For an array `v`, `v[0]` is one number, "
+        "and `v[1:]` is all the rest.",
+        "Fill in the gaps:\nweights = least_squares(___, t)\nreturn weights[___], weights[___]",
+    ],
+)
 fit_linear.group("everyday data", 1)(lambda rng: tables_for_a_bias(rng, draws.EVERYDAY))
 fit_linear.group("one column, and exact fits", 0.5, atol=ATOL)(
     lambda rng: tables_for_a_bias(rng, [(6, 1), (2, 1), (4, 3)])
@@ -495,3 +584,212 @@ def _(X, t):
 def _(X, t):
     w = lstsq(X - X.mean(), t - t.mean())
     return w, t.mean() - X.mean(axis=0) @ w
+
+
+weight_change = Practice(
+    "weight_change",
+    "a",
+    options="abc",
+    reasons={
+        "a": "Alone, BMI also got the credit for the higher pressure that comes with it. Now "
+        "pressure has a weight of its own.",
+        "b": "That would be so if BMI said nothing about pressure. While pressure was left "
+        "out, which feature stood in for it?",
+        "c": "Their joint effect is now split between two weights. Before, BMI's weight had "
+        "to carry both parts.",
+    },
+)
+
+
+def left_over(values, x):
+    w, b = through_means(slope_of(x, values), x, values)
+    return values - (w * x + b)
+
+
+adjusted_slope = Value(
+    "adjusted_slope",
+    given="patients",
+    hints=[
+        "You fit two lines. In the first, BMI plays the part of the target. In the second, "
+        "the input is what the first line could not predict.",
+        "`fit_line(inputs, targets)` returns a slope and a bias, and the line's predictions "
+        "are the slope times the inputs, plus the bias.",
+        "Fill in the gaps:\n"
+        'pressure = patients.column("bp")\n'
+        "rise, height = fit_line(___, ___)\n"
+        "left_over = bmi - (___)\n"
+        "adjusted_slope = fit_line(___, ___)[0]",
+    ],
+)
+
+
+@adjusted_slope.group("other patients", 2)
+def _(rng):
+    everyone = data.diabetes()
+    for n in (60, 90, 120):
+        rows = rng.permutation(len(everyone.t))[:n]
+        yield replace(everyone, X=everyone.X[rows], t=everyone.t[rows])
+
+
+@adjusted_slope.mistake(
+    "not-adjusted", "That is BMI's slope on its own. Take away what pressure predicts of BMI first."
+)
+def _(patients):
+    bmi, pressure = patients.columns("bmi", "bp").T
+    return slope_of(bmi, patients.t)
+
+
+@adjusted_slope.mistake(
+    "other-sign",
+    "The size is right. What is left is the BMI less its prediction, and not the other way round.",
+)
+def _(patients):
+    bmi, pressure = patients.columns("bmi", "bp").T
+    return -slope_of(left_over(bmi, pressure), patients.t)
+
+
+@adjusted_slope.mistake(
+    "roles-exchanged",
+    "That is pressure's weight, adjusted for BMI. In the first line, pressure is the "
+    "input and BMI is the target.",
+)
+def _(patients):
+    bmi, pressure = patients.columns("bmi", "bp").T
+    return slope_of(left_over(pressure, bmi), patients.t)
+
+
+@adjusted_slope.mistake(
+    "first-line-reversed",
+    "Your first line predicts pressure from BMI. `fit_line` takes the input first, which "
+    "here is pressure.",
+)
+def _(patients):
+    bmi, pressure = patients.columns("bmi", "bp").T
+    return slope_of(bmi - slope_of(bmi, pressure) * pressure, patients.t)
+
+
+@adjusted_slope.mistake(
+    "used-the-prediction",
+    "Your second line uses the predicted BMI. It should use what is left after taking that away.",
+)
+def _(patients):
+    bmi, pressure = patients.columns("bmi", "bp").T
+    return slope_of(bmi - left_over(bmi, pressure), patients.t)
+
+
+@adjusted_slope.mistake(
+    "slope-and-bias", "That is the slope and the bias together. Keep only the slope."
+)
+def _(patients):
+    bmi, pressure = patients.columns("bmi", "bp").T
+    return linlab.fit_line(left_over(bmi, pressure), patients.t)
+
+
+@OwnSample
+def sample(rng):
+    everyone = data.diabetes()
+    rows = rng.permutation(len(everyone.t))[:40]
+    return replace(everyone, X=everyone.X[rows], t=everyone.t[rows])
+
+
+def weights_for(patients, *names):
+    return linlab.fit_linear(patients.columns(*names), patients.t)[0]
+
+
+five_units = Question(
+    "five_units",
+    2,
+    lambda patients: 5 * weights_for(patients, "bmi", "bp")[0],
+    rtol=0,
+    atol=0.3,
+    hints=[
+        "Write out both predictions, and subtract one from the other. Which terms cancel?",
+        "`fit_linear` fits the plane. Its weights come in the order of the columns that you "
+        "give it.",
+        "Fill in the gaps:\n"
+        "my_w, my_b = fit_linear(my_patients.columns(___, ___), ___)\n"
+        "five_units = ___",
+    ],
+)
+
+
+@five_units.mistake(
+    "pressure-left-out",
+    "That comes from BMI alone, so it does not hold pressure fixed. Fit both features together.",
+)
+def _(patients):
+    return 5 * weights_for(patients, "bmi")[0]
+
+
+@five_units.mistake(
+    "one-unit", "That is the difference for one unit of BMI. How far apart are these two patients?"
+)
+def _(patients):
+    return weights_for(patients, "bmi", "bp")[0]
+
+
+@five_units.mistake(
+    "no-bias",
+    "Your model has no bias. `least_squares` adds no column of ones, but `fit_linear` does.",
+)
+def _(patients):
+    return 5 * lstsq(patients.columns("bmi", "bp"), patients.t)[0]
+
+
+@five_units.mistake("all-patients", "That is for all 442 patients. Use `my_patients`.")
+def _(patients):
+    return 5 * weights_for(data.diabetes(), "bmi", "bp")[0]
+
+
+def typical_miss(fitted_on, used_on):
+    w, b = linlab.fit_linear(fitted_on.X, fitted_on.t)
+    return linlab.rmse(used_on.X @ w + b, used_on.t)
+
+
+miss_on_everyone = Question(
+    "miss_on_everyone",
+    2,
+    lambda patients: typical_miss(patients, data.diabetes()),
+    rtol=0,
+    atol=0.1,
+    hints=[
+        "One set of patients decides the weights and the bias. The other supplies the inputs "
+        "and the targets for the residuals.",
+        "Use `fit_linear` once. The RMSE is the root of the mean squared residual, with no half.",
+        "Fill in the gaps:\n"
+        "ten_w, ten_b = fit_linear(___, ___)\n"
+        "all_misses = ___ @ ten_w + ten_b - ___\n"
+        "miss_on_everyone = np.sqrt(___)",
+    ],
+)
+
+
+@miss_on_everyone.mistake(
+    "own-patients",
+    "That is the miss on the 40 patients whom the model was fitted to. Use it on all 442.",
+)
+def _(patients):
+    return typical_miss(patients, patients)
+
+
+@miss_on_everyone.mistake(
+    "fitted-on-everyone",
+    "That model was fitted to all 442. Your clinic has only its own 40 to fit to.",
+)
+def _(patients):
+    return typical_miss(data.diabetes(), data.diabetes())
+
+
+@miss_on_everyone.mistake(
+    "roles-exchanged",
+    "You fitted to all 442 and scored on your 40. It should be the other way round.",
+)
+def _(patients):
+    return typical_miss(data.diabetes(), patients)
+
+
+@miss_on_everyone.mistake(
+    "extra-half", "A half has crept in. The cost carries one, and the RMSE does not."
+)
+def _(patients):
+    return typical_miss(patients, data.diabetes()) / np.sqrt(2)

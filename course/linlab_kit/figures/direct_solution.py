@@ -60,7 +60,7 @@ def spread_far_from_zero() -> None:
     axes.text(0.85 * UNIX_TIME, 16, "Unix time", ha="right", va="top")
     axes.set(xlabel="distance from zero (seconds)", ylabel="correct digits in the denominator")
     axes.set_title("21 simulated times, spread over 20 seconds")
-    axes.legend(loc="lower left")
+    axes.legend(loc="lower left", frameon=True)
 
 
 def _digits(values: Any, exact: Any) -> np.ndarray:
@@ -90,7 +90,7 @@ def fitted_lines(fit_line: Answer, bmi: np.ndarray, progression: np.ndarray) -> 
     left.set(xlabel=BMI, ylabel=SCORE)
     right.set(xlabel=f"Unix time, after {UNIX_TIME:,} (seconds)", xticks=range(0, 21, 5))
     right.set_ylabel("simulated heart rate (beats a minute)")
-    right.legend(loc="upper left")
+    right.legend(loc="upper left", frameon=True)
 
 
 @figure

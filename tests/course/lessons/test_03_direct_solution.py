@@ -4,12 +4,13 @@ from datetime import UTC, datetime
 from fractions import Fraction
 
 import numpy as np
-from course_tools import answer, prose, sheet
+from course_tools import answer, exercises, prose, sheet
 
 import linlab
 from linlab_kit import data
-from linlab_kit.figures.direct_solution import LONGLEY, UNIX_TIME
+from linlab_kit.figures.direct_solution import LONGLEY, UNIX_TIME, heart_monitor
 from linlab_kit.marking.verdict import mark_function
+from linlab_kit.samples import sample_for
 
 LESSON = "03_direct_solution"
 
@@ -24,6 +25,21 @@ def line_with_slope(expression):
 
 
 RIGHT = {
+    "adjusted_slope": [
+        'adjusted_slope = fit_linear(patients.columns("bmi", "bp"), patients.t)[0][0]',
+        """
+        x, bp = patients.X[:, 2], patients.X[:, 3]
+        rest = x - np.polyval(np.polyfit(bp, x, 1), bp)
+        adjusted_slope, _ = np.polyfit(rest, patients.t, 1)
+        """,
+        """
+        w, b = fit_line(patients.column("bp"), bmi)
+        bmi = bmi - w * patients.column("bp")
+        w, b = fit_line(bmi, progression)
+        adjusted_slope = w
+        print(adjusted_slope)
+        """,
+    ],
     "fit_line": [
         "lambda x, t: np.polyfit(x, t, 1)",
         "lambda x, t: tuple(__import__('statistics').linear_regression(x.tolist(), t.tolist()))",
@@ -79,6 +95,11 @@ RIGHT_ONLY_NEAR_ZERO = [
 ]
 
 WRONG = {
+    "adjusted_slope": [
+        "adjusted_slope = 8.519011659381285",
+        'adjusted_slope = fit_line(bmi - patients.column("bp"), progression)[0]',
+        "adjusted_slope = fit_linear(patients.X, progression)[0][2]",
+    ],
     "fit_line": [
         *RIGHT_ONLY_NEAR_ZERO,
         "lambda x, t: np.linalg.solve(*normal_equations(np.c_[x, np.ones(len(x))], t))",
@@ -135,6 +156,10 @@ WRONG = {
 # Changed lines that pass, and why each is still right.
 SHIFTED_TARGETS = "the centred inputs add up to zero, so a small shift of t changes nothing"
 EQUIVALENT = {
+    "adjusted_slope": dict.fromkeys(
+        ["left_over = bmi - (rise * pressure - height)", "left_over = bmi - rise * pressure"],
+        "shifting an input does not change its slope",
+    ),
     "fit_line": dict.fromkeys(
         [
             "w = np.sum(centred * t) / np.sum(centred ** 2)",
@@ -204,3 +229,34 @@ def test_longleys_weights_are_exact_and_the_normal_equations_lose_digits():
     assert 10.5 < best < 13.5
     for w in (np.linalg.inv(X.T @ X) @ (X.T @ t), np.linalg.solve(X.T @ X, X.T @ t)):
         assert 2 < best - digits(w) < 6
+
+
+def test_the_numbers_in_the_practice_questions():
+    patients, text = data.diabetes(), prose(LESSON)
+    x, t = patients.column("bmi") - patients.column("bmi").mean(), patients.t
+    shared = linlab.least_squares(np.c_[x, x], t - t.mean())
+    assert "{:.1f} and {:.1f}".format(*shared) in text
+    assert linlab.fit_linear(patients.columns("bmi", "bp"), t)[0][1] > 0
+    times, rates = heart_monitor()
+    assert f"about −{-linlab.fit_line(times, rates)[1] / 1e9:.1f} billion" in text
+    spread, squares = np.sum((times - times.mean()) ** 2), np.sum(times**2)
+    assert (len(f"{squares:.0f}"), len(f"{spread:.0f}")) == (20, 3)
+    assert abs(squares - len(times) * times.mean() ** 2 - spread) >= spread
+
+
+def test_longleys_columns_are_both_nearly_dependent_and_of_unlike_sizes():
+    design = linlab.add_bias_column(data.longley().X)
+    rescaled = np.linalg.cond(design / np.linalg.norm(design, axis=0))
+    assert 1e4 < rescaled < np.linalg.cond(design) / 1e4
+
+
+def test_a_students_own_working_gives_the_marked_answers():
+    marked, everyone = exercises(LESSON), data.diabetes()
+    fit = answer(LESSON, "fit_linear", RIGHT["fit_linear"][0])  # by way of an inverse
+    for student in (f"ab{number}" for number in range(20)):
+        mine = sample_for(student, marked["five_units"].sample)
+        w, b = fit(mine.columns("bp", "bmi"), mine.t)
+        assert np.isclose(marked["five_units"](mine), np.dot(w, [90, 30]) - np.dot(w, [90, 25]))
+        w, b = fit(mine.X, mine.t)
+        squares = (everyone.X @ w + b - everyone.t) ** 2
+        assert np.isclose(marked["miss_on_everyone"](mine), np.sqrt(squares.mean()))
