@@ -1,10 +1,14 @@
 """How 04_gradient_descent is marked."""
 
+from dataclasses import replace
+
+import matplotlib.pyplot as plt
 import numpy as np
 
 import linlab
 from linlab_grader import draws
-from linlab_grader.checks import Exercise, Formula, Inputs
+from linlab_grader.checks import Exercise, Figure, Formula, Inputs, OwnSample, Practice, Question
+from linlab_kit import data
 
 
 def gradient(X, t, w, b):
@@ -18,7 +22,15 @@ def edge_models(rng):
 
 SHAPES = "one row, one column, square and wide"
 
-cost_gradient = Exercise(linlab.cost_gradient)
+cost_gradient = Exercise(
+    linlab.cost_gradient,
+    hints=[
+        "Find the N residuals first. Each weight's derivative is the mean of its column times "
+        "the residuals, and the bias's is the mean residual.",
+        "`X.T @ v` multiplies each column of X by the vector v, and adds up. `len(t)` is N.",
+        "Fill in the gaps:\nresiduals = ___\ndw = ___ @ residuals / ___\ndb = ___\nreturn dw, db",
+    ],
+)
 cost_gradient.group("everyday data", 1)(draws.models)
 cost_gradient.group(SHAPES, 0.5)(edge_models)
 cost_gradient.group("integers", 0.5)(draws.integer_models)
@@ -122,6 +134,20 @@ def _(X, t, w, b):
     return gradient(X, t, w, b)[0], (X @ w + b - t) / len(t)
 
 
+arrow_direction = Practice(
+    "arrow_direction",
+    "c",
+    options="abc",
+    reasons={
+        "a": "They would if the contours were circles. But a gradient knows only the slope "
+        "where it stands, and not where the bottom is.",
+        "b": "Along a contour the cost does not change at all, so that way is level.",
+        "c": "That is the steepest way down. On an oval it mostly misses the centre, so one "
+        "step is not enough.",
+    },
+)
+
+
 def cubic(rng, d):
     """No difference formula is exact for it, and each derivative depends on the other entries."""
     constants = {"a": rng.uniform(0.5, 1.5, d), "c": rng.uniform(0.3, 0.8, d)}
@@ -148,7 +174,21 @@ def nudges(w, h):
     return h * np.eye(len(w))
 
 
-numerical_gradient = Exercise(linlab.numerical_gradient)
+numerical_gradient = Exercise(
+    linlab.numerical_gradient,
+    hints=[
+        "Take one entry of w at a time. Make two new vectors, with that entry raised by h and "
+        "lowered by h, and compare f at the two.",
+        "Row j of `np.eye(len(w))` is the vector that is 1 at position j. Adding a multiple "
+        "of it to w makes a new array, so w is not changed, and nothing is cut down to an "
+        "integer.",
+        "Fill in the gaps:\n"
+        "slopes = []\n"
+        "for e in np.eye(len(w)):\n"
+        "    slopes.append((f(___) - f(___)) / (___))\n"
+        "return np.array(slopes)",
+    ],
+)
 
 
 # This group is first because mistakes are told apart on the first that fails. At the default step,
@@ -316,11 +356,35 @@ def _(f, w, h=1e-6):
     return np.array([(f(v + e) - f(v - e)) / (2 * h) for v, e in pairs])
 
 
+tiny_nudge = Practice(
+    "tiny_nudge",
+    "b",
+    options="abc",
+    reasons={
+        "a": "On paper it does. But a float keeps about 16 digits: how many of them differ "
+        "between two values of f that are so close?",
+        "b": "At first the error from the curve's bending shrinks. Then the two values of f "
+        "share nearly all their digits, and their rounding error is divided by a tiny "
+        "h.",
+        "c": "The rounding error in f is about that size. But the formula then divides it by 2h.",
+    },
+)
+
+
 def with_rates(models):
     return lambda rng: ((*model, rng.uniform(0.03, 0.3)) for model in models(rng))
 
 
-gradient_step = Exercise(linlab.gradient_step)
+gradient_step = Exercise(
+    linlab.gradient_step,
+    hints=[
+        "Find both derivatives once, at the point that you are given. Then move each "
+        "parameter against its own derivative.",
+        "`cost_gradient` returns two things. `w - something` makes a new array, while `w -= "
+        "something` would change the caller's.",
+        "Fill in the gaps:\ndw, db = cost_gradient(___)\nreturn w - ___, b - ___",
+    ],
+)
 gradient_step.group("everyday data", 1)(with_rates(draws.models))
 gradient_step.group(SHAPES, 0.5)(with_rates(edge_models))
 gradient_step.group("integers", 0.5)(with_rates(draws.integer_models))
@@ -406,6 +470,36 @@ def _(X, t, w, b, alpha):
     return w - alpha * dw, b - alpha * db
 
 
+shorter_steps = Practice(
+    "shorter_steps",
+    "a",
+    options="abc",
+    reasons={
+        "a": "A step is the learning rate times the gradient, and the gradient shrinks to "
+        "zero at the bottom. Descent slows down by itself.",
+        "b": "Some methods do lower it, but here it is the same at every step. What else is "
+        "in a step?",
+        "c": "Your `gradient_step` does not know how many came before. It sees only the "
+        "slope where it stands.",
+    },
+)
+
+
+large_rate = Practice(
+    "large_rate",
+    "c",
+    options="abc",
+    reasons={
+        "a": "A step points downhill where it starts. A long one can cross the valley and "
+        "climb the other side.",
+        "b": "Convexity rules out false bottoms. It does not stop a step from landing higher "
+        "up than it began.",
+        "c": "Once a step lands higher on the far side, the slope there is steeper, so the "
+        "next step is longer still.",
+    },
+)
+
+
 def rate_limit(X):
     """Descent with a bias diverges above this learning rate."""
     return 2 * len(X) / np.linalg.norm(np.column_stack([np.ones(len(X)), X]), 2) ** 2
@@ -421,7 +515,22 @@ def runs(rng, shapes, lengths):
         yield run(rng, draws.floats(rng, n, d), draws.floats(rng, n) + 2, steps)
 
 
-gradient_descent = Exercise(linlab.gradient_descent)
+gradient_descent = Exercise(
+    linlab.gradient_descent,
+    hints=[
+        "Keep a list of costs that starts with the cost at zero. Each turn of a loop takes "
+        "one step, and then records the new cost.",
+        "`np.zeros(X.shape[1])` is one zero for each feature. `gradient_step` returns new "
+        "values, which you must keep for the next turn.",
+        "Fill in the gaps:\n"
+        "w, b = ___, 0.0\n"
+        "costs = [___]\n"
+        "for _ in range(steps):\n"
+        "    w, b = ___\n"
+        "    costs.append(___)\n"
+        "return w, b, np.array(costs)",
+    ],
+)
 gradient_descent.group("everyday data", 1)(lambda rng: runs(rng, draws.EVERYDAY, (4, 12, 7)))
 
 
@@ -592,3 +701,286 @@ def _(X, t, alpha, steps):
 def _(X, t, alpha, steps):
     costs = descend(X, t, alpha, steps)[2]
     return descend(X, t, alpha, min(steps, np.isfinite(costs).sum()))
+
+
+plot_excess = Figure(
+    "plot_excess",
+    hints=[
+        "Subtract first, and then plot. Let the axis take the logarithm, so that its labels "
+        "still show costs.",
+        "Given one array, `plt.plot` draws it against 0, 1, 2 and so on. You also need "
+        "`plt.yscale`, `plt.xlabel` and `plt.ylabel`.",
+        'Fill in the gaps:\nplt.plot(___)\nplt.yscale(___)\nplt.xlabel("___")\nplt.ylabel("___")',
+    ],
+)
+
+
+@plot_excess.group("training curves", 1)
+def _(rng):
+    for steps in (np.arange(13), np.arange(21)):
+        least = rng.uniform(20, 50)
+        yield (
+            least + 900 * rng.uniform(0.2, 0.4) ** steps + 9 * rng.uniform(0.7, 0.9) ** steps,
+            least,
+        )
+
+
+@plot_excess.mistake(
+    "least-not-subtracted",
+    "Those are the costs themselves, which level off at the least. Subtract it first.",
+)
+def _(costs, least):
+    plt.semilogy(costs)
+
+
+@plot_excess.mistake(
+    "steps-from-one", "Your line is one step too far right. The first cost belongs to step 0."
+)
+def _(costs, least):
+    plt.semilogy(np.arange(1, len(costs) + 1), costs - least)
+
+
+@plot_excess.mistake(
+    "logarithm-taken",
+    "You plot the logarithms on a plain axis. Plot the excess itself, and make the axis "
+    "logarithmic.",
+)
+def _(costs, least):
+    plt.plot(np.log(costs - least))
+
+
+@plot_excess.mistake(
+    "common-logarithm-taken",
+    "You plot the logarithms on a plain axis. Plot the excess itself, and make the axis "
+    "logarithmic.",
+)
+def _(costs, least):
+    plt.plot(np.log10(costs - least))
+
+
+@plot_excess.mistake(
+    "last-cost-subtracted",
+    "You subtract the run's own last cost, which makes any run look finished. Subtract `least`.",
+)
+def _(costs, least):
+    plt.semilogy(costs - costs[-1])
+
+
+more_features = Practice(
+    "more_features",
+    "b",
+    options="abc",
+    reasons={
+        "a": "That is so for a step. But the direct solution pairs every feature with every other.",
+        "b": "A step has one factor of D, and the direct solution's two parts have two and "
+        "three. Measured times grow less at first, since small problems are mostly "
+        "overhead.",
+        "c": "The 2 and the 3 are powers. What is the square of 10D?",
+    },
+)
+
+
+more_steps = Practice(
+    "more_steps",
+    "a",
+    options="abc",
+    reasons={
+        "a": "It settles at a = 4.06 and k = 0.503, which fit these readings better than the "
+        "true values do. Only more or better readings would help.",
+        "b": "It would reach the bottom of this cost. But the cost is made from noisy "
+        "readings: must its bottom be at the true values?",
+        "c": "Its error is far too small to matter here. An exact gradient would end in the "
+        "same place.",
+    },
+)
+
+
+drug_gradient = Exercise(
+    "drug_gradient",
+    hints=[
+        "Each derivative is the mean of the residual times the rate at which the prediction "
+        "moves with that parameter. Work out both rates on paper.",
+        "Try `numerical_gradient(drug_cost, np.array([3.0, 0.8]))`. The derivative of exp(u) "
+        "is exp(u) times the derivative of u. Here u is −kx, and it is k that moves.",
+        "Fill in the gaps:\n"
+        "decay = np.exp(-k * x)\n"
+        "residuals = a * decay - t\n"
+        "rate_with_a, rate_with_k = ___, ___\n"
+        "return np.mean(residuals * rate_with_a), np.mean(residuals * rate_with_k)",
+    ],
+)
+
+
+@drug_gradient.group("everyday data", 1, rtol=1e-5, atol=1e-7)
+def _(rng):
+    for n in (5, 11, 23):
+        x = rng.uniform(0.2, 6, n)
+        yield x, rng.uniform(0, 1, n), rng.uniform(3, 5), rng.uniform(0.2, 0.4)
+
+
+@drug_gradient.group("integers, one reading, and parameters of zero", 1, rtol=1e-5, atol=1e-7)
+def _(rng):
+    x, t = rng.permutation(7), rng.integers(0, 5, 7)
+    yield x, t, int(rng.integers(2, 6)), 1
+    yield x, t, 0.0, rng.uniform(0.2, 0.6)
+    yield x, t, rng.uniform(3, 5), 0.0
+    yield rng.uniform(2, 3, 1), rng.uniform(0, 1, 1), rng.uniform(3, 5), rng.uniform(0.2, 0.4)
+
+
+@drug_gradient.mistake(
+    "not-mended", "The slip is still there, in dk. What is the derivative of −kx with respect to k?"
+)
+def _(x, t, a, k):
+    decay = np.exp(-k * x)
+    residuals = a * decay - t
+    return np.mean(residuals * decay), np.mean(residuals * -a * decay)
+
+
+@drug_gradient.mistake(
+    "by-time",
+    "The factor −k comes from differentiating with respect to x. Here it is k that moves.",
+)
+def _(x, t, a, k):
+    decay = np.exp(-k * x)
+    residuals = a * decay - t
+    return np.mean(residuals * decay), np.mean(residuals * -a * k * decay)
+
+
+@drug_gradient.mistake(
+    "sign-lost",
+    "dk has the right size but the wrong sign. A larger k makes every prediction smaller.",
+)
+def _(x, t, a, k):
+    decay = np.exp(-k * x)
+    residuals = a * decay - t
+    return np.mean(residuals * decay), np.mean(residuals * a * x * decay)
+
+
+@drug_gradient.mistake(
+    "height-lost", "dk has lost its factor a. The prediction is a times the exponential."
+)
+def _(x, t, a, k):
+    decay = np.exp(-k * x)
+    residuals = a * decay - t
+    return np.mean(residuals * decay), np.mean(residuals * -x * decay)
+
+
+@drug_gradient.mistake(
+    "exponential-lost", "dk has lost the exponential. It is still there after differentiating."
+)
+def _(x, t, a, k):
+    decay = np.exp(-k * x)
+    residuals = a * decay - t
+    return np.mean(residuals * decay), np.mean(residuals * -a * x)
+
+
+@OwnSample
+def sample(rng):
+    everyone = data.diabetes()
+    rows = rng.permutation(len(everyone.t))[:40]
+    return replace(everyone, X=everyone.X[rows], t=everyone.t[rows])
+
+
+def rescaled(patients):
+    return (patients.columns("bmi") - 22) / 5
+
+
+def change_at(x, patients):
+    w, b = step(rescaled(patients), patients.t, np.array([51.0]), 107, 0.5)
+    return (w[0] - 51) * x + b - 107
+
+
+one_step_change = Question(
+    "one_step_change",
+    2,
+    lambda patients: change_at(2, patients),
+    rtol=0,
+    atol=0.16,
+    hints=[
+        "The step moves both w and b. Everything that goes into this model must be rescaled "
+        "first, and that includes the BMI of 32.",
+        '`gradient_step` needs X of shape (N, 1), which `my_patients.columns("bmi")` has, and '
+        "w of shape (1,).",
+        "Fill in the gaps:\n"
+        'my_X = (my_patients.columns("bmi") - ___) / ___\n'
+        "new_w, new_b = gradient_step(my_X, my_patients.t, np.array([___]), ___, ___)\n"
+        "one_step_change = (new_w[0] * ___ + new_b) - (___)",
+    ],
+)
+
+
+@one_step_change.mistake(
+    "patient-not-rescaled", "You put 32 into a model that expects a rescaled BMI."
+)
+def _(patients):
+    return change_at(32, patients)
+
+
+@one_step_change.mistake(
+    "other-sign", "The size is right. Take the old prediction from the new one."
+)
+def _(patients):
+    return -change_at(2, patients)
+
+
+@one_step_change.mistake(
+    "bias-left-out", "That is the change from the weight alone. The step moves the bias too."
+)
+def _(patients):
+    return change_at(2, patients) - change_at(0, patients)
+
+
+@one_step_change.mistake(
+    "new-prediction", "That is the new prediction. By how much does it differ from the old one?"
+)
+def _(patients):
+    return 2 * 51 + 107 + change_at(2, patients)
+
+
+def steps_until_within(margin, patients):
+    X, t = rescaled(patients), patients.t
+    enough = margin * cost(X, t, *linlab.fit_linear(X, t))
+    w, b, steps = np.zeros(1), 0.0, 0
+    while cost(X, t, w, b) > enough:
+        (w, b), steps = step(X, t, w, b, 0.01), steps + 1
+    return steps
+
+
+steps_needed = Question(
+    "steps_needed",
+    3,
+    lambda patients: steps_until_within(1.01, patients),
+    rtol=0.005,
+    atol=1,
+    hints=[
+        "You need the least cost first. A run that only looks flat will not give it: make "
+        "sure that a far longer run gets no lower.",
+        "Entry s of `costs` is the cost after s steps. For an array of True and False, "
+        "`np.argmax` gives the position of the first True, or 0 if there is none.",
+        "Fill in the gaps:\n"
+        'my_X = (my_patients.columns("bmi") - 22) / 5\n'
+        "my_costs = np.array(gradient_descent(my_X, my_patients.t, ___, 5000)[2])\n"
+        "steps_needed = np.argmax(my_costs <= ___)",
+    ],
+)
+
+
+@steps_needed.mistake(
+    "never-reached",
+    "`np.argmax` gives 0 when nothing is True. Run for longer, and compare with the least "
+    "cost on your own patients.",
+)
+def _(patients):
+    return 0
+
+
+@steps_needed.mistake(
+    "ten-percent", "That is for 10% above the least. One per cent above is 1.01 times it."
+)
+def _(patients):
+    return steps_until_within(1.1, patients)
+
+
+@steps_needed.mistake("all-patients", "That is for all 442 patients. Use `my_patients`.")
+def _(patients):
+    return steps_until_within(1.01, data.diabetes())

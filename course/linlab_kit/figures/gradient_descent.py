@@ -25,10 +25,13 @@ def _cloud(axes: Axes, x: np.ndarray, t: np.ndarray, label: str) -> None:
     axes.set(xlabel=label, ylabel=SCORE)
 
 
-def _contours(axes: Axes, cost: Answer, X: np.ndarray, t: np.ndarray) -> None:
-    ws, bs = np.linspace(-30, 160, 64), np.linspace(-15, 175, 64)
+def _contours(axes: Axes, cost: Answer, X: np.ndarray, t: np.ndarray, margin: float = 0) -> None:
+    ws, bs = (
+        np.linspace(-30 - margin, 160 + margin, 64),
+        np.linspace(-15 - margin, 175 + margin, 64),
+    )
     costs = [[cost(X, t, np.array([w]), b) for b in bs] for w in ws]
-    levels = 1945 + 60 * np.arange(1, 16, 2) ** 2
+    levels = 1945 + 60 * np.arange(1, 40, 2) ** 2
     axes.contour(ws, bs, np.transpose(costs), levels, colors=GREY, linewidths=0.7)
     axes.plot(*BEST, "*", color=BLACK, markersize=12, zorder=3)
     axes.set(xlabel=WEIGHT, ylabel=BIAS, aspect="equal")
@@ -86,26 +89,45 @@ def nudge_sizes(numerical_gradient: Answer) -> None:
     axes.set(
         xlabel="nudge h", ylabel="error in the derivative", title="Smaller is not always better"
     )
-    axes.legend(loc="lower left")
+    axes.figure.legend(loc="outside lower center", ncols=2)
+
+
+def _walk(
+    axes: Axes, cost: Answer, gradient_step: Answer, X: np.ndarray, t: np.ndarray, alpha: float
+) -> list[tuple[float, float]]:
+    """Draws 30 steps from zero over the contours, and gives each point that they visit."""
+    w, b, visited = np.zeros(1), 0.0, [(0.0, 0.0)]
+    for _ in range(30):
+        w, b = gradient_step(X, t, np.array(w), b, alpha)
+        visited.append((w[0], b))
+    ws, bs = np.transpose(visited)
+    _contours(axes, cost, X, t, margin=0 if bs.max() < 175 else 110)
+    axes.autoscale(False)
+    axes.plot(ws, bs, "o-", color=VERMILION, linewidth=1)
+    axes.set_title(
+        f"30 steps with α = {alpha:g}\nend at a cost of {cost(X, t, np.array(w), b):,.0f}"
+    )
+    return visited
+
+
+@figure
+def overshoot(cost: Answer, gradient_step: Answer, X: np.ndarray, t: np.ndarray) -> None:
+    _, row = plt.subplots(1, 2, figsize=(8.4, 4.6))
+    for axes, alpha in zip(row, (0.85, 0.95), strict=True):
+        _walk(axes, cost, gradient_step, X, t, alpha)
 
 
 def path(cost: Answer, gradient_step: Answer, X: np.ndarray, t: np.ndarray) -> None:
     @figure
     def draw(alpha: float) -> None:
-        w, b, visited = np.zeros(1), 0.0, [(0.0, 0.0)]
-        for _ in range(30):
-            w, b = gradient_step(X, t, np.array(w), b, alpha)
-            visited.append((w[0], b))
-        _, (left, right) = plt.subplots(1, 2, figsize=(8.4, 4))
-        _contours(left, cost, X, t)
-        left.plot(*np.transpose(visited), "o-", color=VERMILION, linewidth=1)
-        left.set_title(f"30 steps with α = {alpha:g}")
+        whole, (left, right) = plt.subplots(1, 2, figsize=(8.4, 4.6))
+        visited = _walk(left, cost, gradient_step, X, t, alpha)
         _cloud(right, X[:, 0], t, "rescaled BMI (units of 5 kg/m²)")
         for step, (colour, dashes) in zip((0, 1, 3, 30), STAGES, strict=True):
             slope, bias = visited[step]
             right.axline((0, bias), slope=slope, color=colour, ls=dashes, label=f"step {step}")
         right.set(title="The same run, as lines", ylim=(-20, 440))
-        right.legend(loc="upper left", ncols=2)
+        whole.legend(loc="outside lower right", ncols=4)
 
     sliders(draw, alpha=([0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 0.7, 0.85, 0.95], 0.2))
 
@@ -168,4 +190,4 @@ def drug_curves(hours: np.ndarray, readings: np.ndarray, visited: list[np.ndarra
         axes.plot(x, a * np.exp(-k * x), dashes, color=colour, label=label)
     axes.set(xlabel="time since the injection (hours)", ylabel="concentration (mg/L)")
     axes.set_title("Descent fits a curve, with your numerical gradient")
-    axes.legend()
+    axes.legend(frameon=True)

@@ -1,13 +1,49 @@
 """Other answers to the lesson's exercises, and the numbers in its prose."""
 
 import numpy as np
-from course_tools import prose
+from course_tools import exercises, prose, solved
 
 import linlab
 from linlab_kit import data
 from linlab_kit.figures.gradient_descent import BEST, simulated_drug_levels
+from linlab_kit.samples import sample_for
+
+LESSON = "04_gradient_descent"
+
+
+def labelled(drawing):
+    return f"def plot_excess(costs, least):\n plt.xlabel('step')\n plt.ylabel('J')\n {drawing}"
+
 
 RIGHT = {
+    "plot_excess": [
+        labelled("plt.semilogy(costs - least, 'o-'); plt.show()"),
+        labelled("plt.plot(range(len(costs)), [c - least for c in costs]); plt.yscale('log')"),
+        """
+        def plot_excess(costs, least):
+            _, axes = plt.subplots()
+            axes.plot(abs(least - costs), label="my run")
+            axes.set(yscale="log", xlabel="steps taken", ylabel="excess", title="Descent")
+        """,
+    ],
+    "drug_gradient": [
+        """
+        def drug_gradient(x, t, a, k):
+            y = a / np.exp(k * x)
+            return [(y - t) @ np.exp(-k * x) / len(x), (t - y) @ (x * y) / len(x)]
+        """,
+        """
+        def drug_gradient(x, t, a, k):
+            def f(p):
+                return np.mean((p[0] * np.exp(-p[1] * x) - t) ** 2) / 2
+            return numerical_gradient(f, np.array([a, k]))
+        """,
+        """
+        def drug_gradient(x, t, a, k):
+            terms = [u * broken_gradient(u, v, a, k)[1] for u, v in zip(x, t)]
+            return broken_gradient(x, t, a, k)[0], sum(terms) / len(terms)
+        """,
+    ],
     "cost_gradient": [
         """
         def cost_gradient(X, t, w, b):
@@ -126,6 +162,17 @@ def differences(step="h", default=1e-6):
 
 
 WRONG = {
+    "plot_excess": [
+        "lambda costs, least: plt.semilogy(costs - least)",
+        labelled("plt.plot(costs - least)"),
+        labelled("plt.loglog(costs - least)"),
+        labelled("plt.semilogy(costs / least)"),
+    ],
+    "drug_gradient": [
+        "lambda x, t, a, k: broken_gradient(x, t, a, k)",
+        "lambda x, t, a, k: np.multiply(broken_gradient(x, t, a, k), [1, x.mean()])",
+        "lambda x, t, a, k: broken_gradient(x, t, a, k)[::-1]",
+    ],
     "cost_gradient": [
         "lambda X, t, w, b: (X.mean(0) * np.mean(X @ w + b - t), np.mean(X @ w + b - t))",
         "lambda X, t, w, b: (np.squeeze((X @ w + b - t) @ X / len(t)), np.mean(X @ w + b - t))",
@@ -209,7 +256,7 @@ EQUIVALENT = {
 
 
 def test_the_numbers_in_the_prose():
-    patients, text = data.diabetes(), prose("04_gradient_descent")
+    patients, text = data.diabetes(), prose(LESSON)
     bmi, t = patients.columns("bmi"), patients.t
     X, w = np.array([[8, 0, 3, 0], [6, -1, 5, 3], [2, 5, -2, 1]]), np.array([0.2, 1, 0.5, 1])
     small = (X, np.array([0.2, 4, 0]), w, 0)
@@ -242,7 +289,36 @@ def test_descent_finds_the_drugs_parameters():
     def cost(w):
         return np.mean((w[0] * np.exp(-w[1] * hours) - readings) ** 2) / 2
 
-    w = np.ones(2)
-    for _ in range(500):
-        w = w - 0.1 * linlab.numerical_gradient(cost, w)
+    def descended(w, gradient, steps):
+        for _ in range(steps):
+            w = w - 0.1 * gradient(w)
+        return w
+
+    w = descended(np.ones(2), lambda w: linlab.numerical_gradient(cost, w), 500)
     assert np.allclose(w, [4, 0.5], rtol=0.05)
+    w = descended(w, lambda w: linlab.numerical_gradient(cost, w), 3000)
+    reasons = str(exercises(LESSON)["more_steps"].sheet_for("example"))
+    assert "a = {:.2f} and k = {:.3f}".format(*w) in reasons and cost(w) < cost([4, 0.5])
+    broken = solved(LESSON)["broken_gradient"]
+    w = descended(np.ones(2), lambda w: np.array(broken(hours, readings, *w)), 500)
+    assert cost(w) < cost([1, 1]) / 2
+
+
+def test_the_run_on_bmi_as_measured_stalls_while_the_other_falls_by_a_fixed_share():
+    patients = data.diabetes()
+    bmi, t = patients.columns("bmi"), patients.t
+    least = linlab.cost(bmi, t, *linlab.fit_linear(bmi, t))
+    assert linlab.gradient_descent(bmi, t, 0.001, 40)[2][-1] - least > 100
+    excess = linlab.gradient_descent((bmi - 22) / 5, t, 0.3, 40)[2][10:] - least
+    assert np.allclose(excess[1:] / excess[:-1], excess[-1] / excess[-2], rtol=1e-3)
+
+
+def test_a_students_own_working_gives_the_marked_answers():
+    marked, answers = exercises(LESSON), solved(LESSON)
+    for student in ("ab1", "ab2", "ab3", "ab4"):
+        mine = sample_for(student, marked["steps_needed"].sample)
+        X = (mine.columns("bmi") - 22) / 5
+        w, b = answers["gradient_step"](X, mine.t, np.array([51]), 107, 0.5)
+        assert np.isclose(marked["one_step_change"](mine), w[0] * 2 + b - (51 * 2 + 107))
+        costs = answers["gradient_descent"](X, mine.t, 0.01, 5000)[2]
+        assert marked["steps_needed"](mine) == np.argmax(costs <= 1.01 * costs[-1])
