@@ -20,7 +20,13 @@ from linlab_kit.visible import ARCHIVE
 from tools import ROOT, SECRET
 
 LESSONS = sorted(path.name.removesuffix(".checks.py") for path in ROOT.glob("source/*.checks.py"))
-SEEDS = range(int(os.environ.get("LINLAB_NOTEBOOKS", 0))) or [0, 12, 13, 30]
+SEEDS = range(int(os.environ.get("LINLAB_NOTEBOOKS", 0)))
+NOTEBOOKS = [(LESSONS[seed % len(LESSONS)], seed) for seed in SEEDS] or [
+    ("01_linear_model", 0),
+    ("13_capstone", 12),
+    ("01_linear_model", 13),
+    ("05_learning_rates", 30),
+]
 SAID = re.compile(r"^[✓✗] `(\w+)` (?:passes|is not right yet): ([\d.]+) of.*\n?(.*)", re.MULTILINE)
 SUMMED = re.compile(r"[✓✗] `(\w+)`: ([\d.]+) of")
 
@@ -38,9 +44,8 @@ def lesson_of(tmp_path_factory):
     return released
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_the_ticks_and_the_marks_agree(seed, lesson_of, sandbox, tmp_path, record_property):
-    lesson = LESSONS[seed % len(LESSONS)]
+@pytest.mark.parametrize(("lesson", "seed"), NOTEBOOKS)
+def test_the_ticks_and_the_marks_agree(lesson, seed, lesson_of, sandbox, tmp_path, record_property):
     plan, kit = lesson_of(lesson)
     files, habits = honest_work(lesson, seed)
     write_files(tmp_path, files | {ARCHIVE: kit})
