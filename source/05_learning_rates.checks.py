@@ -4,7 +4,36 @@ import numpy as np
 
 import linlab
 from linlab_grader import draws
-from linlab_grader.checks import Exercise, Inputs
+from linlab_grader.checks import Exercise, Inputs, OwnSample, Practice, Question, Value
+from linlab_kit import data
+
+bounces_for_ever = Practice(
+    "bounces_for_ever",
+    "c",
+    options="abcd",
+    reasons={
+        "a": "The factor is 1 − 0.5 = 0.5. Each step halves the distance, and stays on the "
+        "same side.",
+        "b": "The factor is 1 − 1 = 0, so one step lands exactly on the bottom. Which factor "
+        "changes only the sign?",
+        "c": "The factor is 1 − 2 = −1, so w changes its sign and keeps its size. Any larger "
+        "rate diverges.",
+        "d": "The factor is −1.2. It changes sides, but lands 20% further out each time.",
+    },
+)
+
+two_curvatures = Practice(
+    "two_curvatures",
+    "b",
+    options="abcd",
+    reasons={
+        "a": "Work out each factor, 1 − αs. Is each between −1 and 1?",
+        "b": "Its factor is 1 − 0.3 × 9 = −1.7. The shallow part does shrink, by 0.7, but one "
+        "growing part ruins the run.",
+        "c": "Its factor is 1 − 0.3 × 1 = 0.7, so it shrinks. Try the other part.",
+        "d": "The parts do not average out. Each has its own factor, and each must shrink.",
+    },
+)
 
 
 def one_steep_direction(draw, rng, n, d):
@@ -21,7 +50,15 @@ def steepest_in_the_middle(rng, n):
     return np.linalg.qr(draws.floats(rng, n, 3))[0] * [2, 7, 4] * rng.uniform(0.9, 1.1, 3)
 
 
-max_learning_rate = Exercise(linlab.max_learning_rate)
+max_learning_rate = Exercise(
+    linlab.max_learning_rate,
+    hints=[
+        "Build the matrix H. Its steepest direction sets the limit.",
+        "`X.T @ X` is XᵀX, and `len(X)` is N. `np.linalg.eigvalsh` returns all the "
+        "eigenvalues, in an array.",
+        "Fill in the gaps:\nH = ___ / len(X)\nreturn 2 / ___",
+    ],
+)
 
 
 @max_learning_rate.group("everyday data", 1)
@@ -150,7 +187,18 @@ def _(X):
     return 2 / np.linalg.eigvalsh(X.T @ X).max() / len(X)
 
 
-standardize = Exercise(linlab.standardize)
+standardize = Exercise(
+    linlab.standardize,
+    hints=[
+        "Measure on `X_train`, and apply to `X`. To only centre a column is to divide it by 1.",
+        "`axis=0` gives one result for each column. A column is constant if its least value "
+        "equals its greatest, and `np.where` chooses column by column.",
+        "Fill in the gaps:\n"
+        "constant = X_train.min(axis=0) == ___\n"
+        "deviation = np.where(constant, ___, ___)\n"
+        "return (X - ___) / deviation",
+    ],
+)
 
 
 @standardize.group("everyday data", 1)
@@ -293,6 +341,86 @@ def _(X_train, X):
     return (X - X_train.mean(axis=0)) / (X_train.std(axis=0) + 1e-8)
 
 
+after_scaling = Practice(
+    "after_scaling",
+    "a",
+    options="abc",
+    reasons={
+        "a": "Both features then have the same spread, so the two curvatures are closer. They "
+        "are not equal, since BMI and pressure are correlated.",
+        "b": "That needs uncorrelated features too, and heavier patients tend to have higher "
+        "pressure.",
+        "c": "The least cost is the same. But the weights have new units, and the rings are "
+        "drawn over the weights.",
+    },
+)
+
+weights_arrived = Practice(
+    "weights_arrived",
+    "c",
+    options="abc",
+    reasons={
+        "a": "Along a shallow direction, the weights can move a long way while the cost hardly "
+        "changes.",
+        "b": "Nothing protects a sign. Along a shallow direction, weights can pass through "
+        "zero at almost no cost.",
+        "c": "A low cost says that the predictions are nearly the best. Errors along shallow "
+        "directions hardly show in it.",
+    },
+)
+
+condition_number = Value(
+    "condition_number",
+    given="measurements",
+    hints=[
+        "Standardise the table, build H from the result, and compare its steepest and "
+        "shallowest directions.",
+        "`standardize` takes two tables, and here both are `measurements`. "
+        "`np.linalg.eigvalsh` gives H's eigenvalues.",
+        "Fill in the gaps:\n"
+        "Z = standardize(___, ___)\n"
+        "s = np.linalg.eigvalsh(___)\n"
+        "condition_number = ___ / ___",
+    ],
+)
+
+
+@condition_number.group("other patients", 1)
+def _(rng):
+    X = data.diabetes().X
+    return (X[rng.choice(len(X), n, replace=False)] for n in (40, 70, 120))
+
+
+def curvatures(X):
+    return np.linalg.eigvalsh(X.T @ X / len(X))
+
+
+def z_scores(X_train, X):
+    return (X - X_train.mean(axis=0)) / X_train.std(axis=0)
+
+
+@condition_number.mistake("not-standardised", "That is for the raw measurements. Standardise them.")
+def _(measurements):
+    return np.linalg.cond(measurements) ** 2
+
+
+@condition_number.mistake("only-centred", "The columns are centred, but still in their own units.")
+def _(measurements):
+    return np.linalg.cond(np.cov(measurements.T))
+
+
+@condition_number.mistake(
+    "that-of-x", "That is the condition number of the table. H's is its square."
+)
+def _(measurements):
+    return np.linalg.cond(z_scores(measurements, measurements))
+
+
+@condition_number.mistake("upside-down", "That is the smallest eigenvalue over the largest.")
+def _(measurements):
+    return 1 / np.linalg.cond(np.corrcoef(measurements.T))
+
+
 def gradient_descent(X, t, alpha, steps):
     """As the notebook gives it to the student, whose mistakes below call it."""
     w, b, residual = np.zeros(X.shape[1]), 0.0, -t
@@ -353,7 +481,22 @@ def best_along_the_way(*args):
     return args[4][np.argmin(np.min(scores, axis=0))]
 
 
-best_learning_rate = Exercise(linlab.best_learning_rate)
+best_learning_rate = Exercise(
+    linlab.best_learning_rate,
+    hints=[
+        "Make a list with one validation cost for each rate. Give a run that overflowed the "
+        "worst score there is.",
+        "`gradient_descent` trains and `cost` scores. `np.inf` loses to every number, and "
+        "`np.argmin` gives the place of the first least entry.",
+        "Fill in the gaps:\n"
+        "scores = []\n"
+        "for alpha in alphas:\n"
+        "    w, b, _ = gradient_descent(___)\n"
+        "    score = cost(___)\n"
+        "    scores.append(score if ___ else ___)\n"
+        "return alphas[___]",
+    ],
+)
 
 
 @best_learning_rate.group("the lowest validation cost wins", 1.5)
@@ -508,6 +651,20 @@ def _(X_train, t_train, X_val, t_val, alphas, steps):
     return None
 
 
+same_winner = Practice(
+    "same_winner",
+    "b",
+    options="abc",
+    reasons={
+        "a": "It is the bottom of these 40 patients' bowl. Other patients have another bowl.",
+        "b": "The training cost rewards getting to the bottom. With so few patients, the last "
+        "of the way down mostly fits their noise.",
+        "c": "The smallest rate has not got far in 300 steps, so it fits even the training set "
+        "badly.",
+    },
+)
+
+
 def epochs_of(rng, n, d, batch_size, epochs, draw=draws.floats):
     orders = np.array([rng.permutation(n) for _ in range(epochs)])
     X = draw(rng, n, d)
@@ -515,7 +672,21 @@ def epochs_of(rng, n, d, batch_size, epochs, draw=draws.floats):
     return X, draw(rng, n) + 2, alpha, batch_size, orders
 
 
-sgd = Exercise(linlab.sgd)
+sgd = Exercise(
+    linlab.sgd,
+    hints=[
+        "Use two loops: one over the epochs, and inside it one over that epoch's batches.",
+        "`range(0, N, batch_size)` gives where each batch starts. A slice that runs past the "
+        "end just stops there. `gradient_step` averages over the rows that it is given.",
+        "Fill in the gaps:\n"
+        "w, b = ___, 0.0\n"
+        "for order in orders:\n"
+        "    for first in range(___):\n"
+        "        rows = order[___]\n"
+        "        w, b = gradient_step(___)\n"
+        "return w, b",
+    ],
+)
 
 
 @sgd.group("batches that divide the rows evenly", 1)
@@ -780,3 +951,112 @@ def _(X, t, alpha, batch_size, orders):
             w = w - alpha * X[rows].T @ residual / len(rows)
             b = b - alpha * residual.mean()
     return w, b
+
+
+leads_early = Practice(
+    "leads_early",
+    "c",
+    options="abc",
+    reasons={
+        "a": "That run has taken one step. An exact step is no longer than a rough one.",
+        "b": "They have read the same rows, but count the steps that each has taken.",
+        "c": "442 rough steps go much further than 14 better ones, or one exact one. See "
+        "whether the lead lasts.",
+    },
+)
+
+
+@OwnSample
+def sample(rng):
+    patients = data.diabetes()
+    rows = rng.permutation(len(patients.t))[:100]
+    return data.DataSet(
+        patients.X[rows], patients.t[rows], patients.names, patients.labels, patients.target_label
+    )
+
+
+def steps_to_a_hundredth(X, share_of_limit=0.5):
+    shallowest, *_, steepest = curvatures(X)
+    return np.log(0.01) / np.log(1 - share_of_limit * 2 / steepest * shallowest)
+
+
+my_steps = Question(
+    "my_steps",
+    2,
+    lambda mine: steps_to_a_hundredth(z_scores(mine.X, mine.X)),
+    hints=[
+        "Each step multiplies that error by one factor, 1 − αs. Which eigenvalue sets α, and "
+        "which one is s?",
+        "You need no targets and no descent. To solve factor ** steps = 0.01, take `np.log` "
+        "of both sides, or multiply in a loop and count.",
+        "Fill in the gaps:\n"
+        "Z = standardize(my_X, my_X)\n"
+        "factor = 1 - ___ * ___\n"
+        "print(np.log(___) / np.log(___))",
+    ],
+)
+
+
+@my_steps.mistake(
+    "half-as-many",
+    "That is half as many. Is your rate the limit itself, or did you follow the cost, "
+    "which falls as the square of the error?",
+)
+def _(mine):
+    return steps_to_a_hundredth(z_scores(mine.X, mine.X), share_of_limit=1)
+
+
+@my_steps.mistake("not-standardised", "That is for the raw measurements. Standardise them first.")
+def _(mine):
+    return steps_to_a_hundredth(mine.X)
+
+
+def winning_costs(mine, scaled):
+    """The training and validation costs of the rate that the validation set picks."""
+    train, validation = (scaled[:40], mine.t[:40]), (scaled[40:], mine.t[40:])
+    limit = linlab.max_learning_rate(linlab.add_bias_column(train[0]))
+    rates = [rate for rate in (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1) if rate < 1.1 * limit]
+    runs = [linlab.gradient_descent(*train, rate, 300) for rate in rates]
+    costs = [(run[2][-1], linlab.cost(*validation, *run[:2])) for run in runs]
+    return min(costs, key=lambda pair: pair[1])
+
+
+my_best_cost = Question(
+    "my_best_cost",
+    2,
+    lambda mine: winning_costs(mine, z_scores(mine.X[:40], mine.X))[1],
+    rtol=0,
+    atol=1,
+    hints=[
+        "Split first. Whose means and deviations should convert the validation patients?",
+        "`best_learning_rate` gives only the rate. Run `gradient_descent` at that rate, and "
+        "score its model with `cost`.",
+        "Fill in the gaps:\n"
+        "Z_train, Z_val = standardize(___, my_X[:40]), standardize(___, my_X[40:])\n"
+        "w, b, _ = gradient_descent(___, ___, best_learning_rate(___), 300)\n"
+        "print(cost(___, ___, w, b))",
+    ],
+)
+
+
+@my_best_cost.mistake("training-cost", "That is the winner's cost on the training patients.")
+def _(mine):
+    return winning_costs(mine, z_scores(mine.X[:40], mine.X))[0]
+
+
+@my_best_cost.mistake(
+    "scaled-by-all",
+    "You standardised with all 100 patients. The means and deviations come from the "
+    "training set alone.",
+)
+def _(mine):
+    return winning_costs(mine, z_scores(mine.X, mine.X))[1]
+
+
+@my_best_cost.mistake(
+    "scaled-separately",
+    "You standardised the validation set by itself. It takes the training set's means and "
+    "deviations.",
+)
+def _(mine):
+    return winning_costs(mine, np.vstack([z_scores(X, X) for X in np.split(mine.X, [40])]))[1]

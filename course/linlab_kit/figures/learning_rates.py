@@ -6,6 +6,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 
+from linlab_kit.data import DataSet
 from linlab_kit.figures.canvas import BLACK, BLUE, GREEN, GREY, VERMILION, figure, sliders
 
 Answer = Callable[..., Any]
@@ -30,16 +31,37 @@ def bowl() -> None:
         _, (left, right) = plt.subplots(1, 2, figsize=(8, 3.4))
         left.plot(grid, grid**2 / 2, color=GREY)
         left.plot(path, path**2 / 2, "o-", color=VERMILION, linewidth=1)
-        left.plot(-1, 0.5, "s", color=BLACK, markersize=7, label="start")
+        left.plot(-1, 0.5, "s", color=BLACK, markersize=7)
+        left.annotate("start", (-1, 0.5), (-8, -10), textcoords="offset points", ha="right")
         left.set(xlabel="weight w", ylabel="cost J", xlim=(-2, 2), ylim=(-0.1, 2))
         left.set_title(f"Eight steps at α = {alpha:g}")
-        left.legend(loc="upper center")
         right.axhline(0, color=GREY, linewidth=1)
         right.plot(path, "o-", color=VERMILION, linewidth=1)
         right.set(xlabel="step", ylabel="weight w", ylim=(-2, 2))
         right.set_title(f"Each multiplies w by {1 - alpha:.2g}".replace("-", "−"))
 
     sliders(draw, alpha=([step / 20 for step in range(1, 45)], 1.8))
+
+
+@figure
+def eigenvectors(H: np.ndarray, error: np.ndarray, alpha: float) -> None:
+    curvatures, vectors = np.linalg.eigh(H)
+    parts = (error @ vectors) * (1 - alpha * curvatures) ** np.arange(13)[:, None]
+    angles = np.linspace(0, 2 * np.pi, 121)
+    ring = (np.column_stack([np.cos(angles), np.sin(angles)]) / np.sqrt(curvatures)) @ vectors.T
+    whole, (left, right) = plt.subplots(1, 2, figsize=(8, 4))
+    for size in np.arange(0.75, 5, 0.75):
+        left.plot(*(size * ring).T, color=GREY, linewidth=0.6)
+    for j, name, colour, dashes in ((1, "steep", BLUE, "--"), (0, "shallow", GREEN, ":")):
+        label = f"{name}: eigenvalue {curvatures[j]:.3g}"
+        left.plot(*np.outer(vectors[:, j], [-4, 4]), dashes, color=colour, label=label)
+        right.plot(parts[:, j] / parts[0, j], "o" + dashes, color=colour)
+    left.plot(*(parts @ vectors.T).T, "o-", color=VERMILION, linewidth=1, label="descent")
+    left.annotate("start", tuple(error), (5, 5), textcoords="offset points")
+    left.set(xlim=(-2, 2.8), ylim=(-2, 2), aspect="equal", title="Rings of equal cost")
+    left.set(xlabel="error in the first weight", ylabel="error in the second weight")
+    right.set(xlabel="step", ylabel="share of that part left", title=f"At α = {alpha:g}")
+    whole.legend(loc="outside lower center", ncols=3)
 
 
 @figure
@@ -105,6 +127,21 @@ def valley(
         axes.set_xlabel(f"weight of BMI (points per {across})")
         axes.set_ylabel(f"weight of pressure (points per {up})")
     row[0].legend(loc="upper right", frameon=True, framealpha=1)
+
+
+@figure
+def unfinished(
+    standardize: Answer, gradient_descent: Answer, patients: DataSet, alpha: float, steps: int
+) -> None:
+    X = np.asarray(standardize(patients.X, patients.X))
+    early, settled = (gradient_descent(X, patients.t, alpha, n)[0] for n in (steps, 5000))
+    whole, axes = plt.subplots()
+    axes.axhline(0, color=GREY, linewidth=0.5)
+    axes.vlines(patients.names, early, settled, color=GREY, linewidth=1)
+    axes.plot(settled, "o", color=BLUE, fillstyle="none", markersize=9, label="at the least cost")
+    axes.plot(early, "D", color=VERMILION, label=f"after {steps} steps at α = {alpha:g}")
+    axes.set(xlabel="standardised feature", ylabel="weight (points per deviation)")
+    whole.legend(loc="outside upper center", ncols=2)
 
 
 @figure

@@ -1,11 +1,13 @@
 """Other answers to the lesson's exercises, and the numbers in its prose."""
 
 import numpy as np
-from course_tools import prose
+import pytest
+from course_tools import exercises, prose, solved
 
 import linlab
 from linlab_kit import data
 from linlab_kit.figures.learning_rates import LEAST_COST
+from linlab_kit.samples import sample_for
 
 SEARCH = """
 def best_learning_rate(X, t, V, u, alphas, steps):
@@ -36,6 +38,16 @@ def scaled_unless(constant):
 
 
 RIGHT = {
+    "condition_number": [
+        "condition_number = np.linalg.cond(np.corrcoef(measurements.T))",
+        "condition_number = np.linalg.cond(standardize(measurements, measurements)) ** 2",
+        """
+        Z = (measurements - measurements.mean(0)) / measurements.std(0)
+        Z = np.c_[np.ones(len(Z)), Z]
+        s = sorted(np.linalg.eigvals(Z.T @ Z / 442).real)
+        condition_number = s[-1] / s[0]
+        """,
+    ],
     "max_learning_rate": [
         "lambda X: 2 * len(X) / np.linalg.norm(X, 2) ** 2",
         "lambda X: 2 / max(np.linalg.eigvals(X.T @ X / X.shape[0]))",
@@ -119,6 +131,11 @@ RIGHT = {
 }
 
 WRONG = {
+    "condition_number": [
+        "condition_number = 470.078",
+        "condition_number = np.linalg.cond(measurements / measurements.std(0)) ** 2",
+        "condition_number = np.ptp(np.linalg.eigvalsh(np.corrcoef(measurements.T)))",
+    ],
     "max_learning_rate": [
         "lambda X: 2 / np.linalg.eigvalsh(X.T @ X / max(X.shape))[-1]",
         "lambda X: 2 / np.linalg.eigvalsh(X.T @ X // len(X))[-1]",
@@ -159,7 +176,15 @@ WRONG = {
 }
 
 # Changed lines that pass, and why each is still right.
-EQUIVALENT = {}
+EQUIVALENT = {
+    "condition_number": dict.fromkeys(
+        [
+            "eigenvalues = np.linalg.eigvalsh(z_scores.T @ z_scores * len(z_scores))",
+            "eigenvalues = np.linalg.eigvalsh(z_scores.T @ z_scores)",
+        ],
+        "A factor in every eigenvalue cancels in their ratio.",
+    )
+}
 
 
 def test_the_numbers_in_the_prose():
@@ -191,10 +216,57 @@ def test_the_pilot_study_prefers_a_slower_rate_than_its_training_cost_does():
     rates = [0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0]
     chosen = linlab.best_learning_rate(X[:40], t[:40], X[300:], t[300:], rates, 300)
     assert f"validation set picks {chosen}." in prose("05_learning_rates")
-    assert linlab.best_learning_rate(X[:40], t[:40], X[:40], t[:40], rates, 300) > chosen
+    flattered = linlab.best_learning_rate(X[:40], t[:40], X[:40], t[:40], rates, 300)
+    assert f"training cost would choose {flattered}," in prose("05_learning_rates")
 
 
 def test_the_figure_marks_the_least_possible_cost():
     patients = data.diabetes()
     best = linlab.fit_linear(patients.X, patients.t)
     assert round(linlab.cost(patients.X, patients.t, *best)) == LEAST_COST
+
+
+def test_the_example_of_eigenvectors():
+    H, text = np.array([[5, 4], [4, 5]]), prose("05_learning_rates")
+    for e in ([1, 0], [1, 1], [1, -1]):
+        assert f"| ${tuple(e)}$ | ${tuple((H @ e).tolist())}$ |" in text
+    assert "eigenvalues {1:.0f} and {0:.0f}.".format(*np.linalg.eigvalsh(H)) in text
+    assert "= ({:g}, {:g}).".format(*([2, 0] - 0.1 * H @ [2, 0])) in text
+
+
+def test_standardising_leaves_the_collinear_weights_far_behind():
+    patients, text = data.diabetes(), prose("05_learning_rates")
+    Z, t, ldl = linlab.standardize(patients.X, patients.X), patients.t, patients.names.index("ldl")
+    early, _, costs = linlab.gradient_descent(Z, t, 0.4, 20)
+    best = linlab.fit_linear(Z, t)[0]
+    assert f"is −{-early[ldl]:.1f}, and its best value is +{best[ldl]:.1f}." in text
+    assert f"it is about {np.linalg.cond(Z.T @ Z):.0f}." in text
+    assert costs[-1] < 1.01 * LEAST_COST
+    assert abs(linlab.gradient_descent(Z, t, 0.4, 200)[0] - best).max() > 10
+    assert round(patients.column("bp").std() / patients.column("bmi").std()) == 3
+
+
+def test_single_rows_lead_after_one_epoch_and_mini_batches_after_ten():
+    patients = data.diabetes()
+    Z, t = linlab.standardize(patients.X, patients.X), patients.t
+    orders = np.random.default_rng(0).random((10, len(t))).argsort(axis=1)
+    for epochs, leader in ((1, 1), (10, 32)):
+        models = {size: linlab.sgd(Z, t, 0.02, size, orders[:epochs]) for size in (442, 32, 1)}
+        assert min(models, key=lambda size: linlab.cost(Z, t, *models[size])) == leader
+
+
+@pytest.mark.parametrize("student", [f"student{n}" for n in range(8)])
+def test_a_students_own_route_gives_the_marked_answers(student):
+    questions, own = exercises("05_learning_rates"), solved("05_learning_rates")
+    mine = sample_for(student, questions["my_steps"].sample)
+    Z = linlab.add_bias_column(own["standardize"](mine.X, mine.X))
+    factor = 1 - own["max_learning_rate"](Z) / 2 * np.linalg.eigvalsh(Z.T @ Z / 100)[0]
+    steps = np.argmax(factor ** np.arange(10**5) <= 0.01)
+    assert steps == pytest.approx(questions["my_steps"].reference(mine), rel=0.005)
+
+    Z, rates = own["standardize"](mine.X[:40], mine.X), [0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1]
+    with np.errstate(all="ignore"):
+        rate = own["best_learning_rate"](Z[:40], mine.t[:40], Z[40:], mine.t[40:], rates, 300)
+    w, b, _ = own["gradient_descent"](Z[:40], mine.t[:40], rate, 300)
+    cost = own["cost"](Z[40:], mine.t[40:], w, b)
+    assert cost == pytest.approx(questions["my_best_cost"].reference(mine))
