@@ -1,10 +1,11 @@
 """How 06_basis_functions is marked."""
 
+import matplotlib.pyplot as plt
 import numpy as np
 
 import linlab
 from linlab_grader import draws
-from linlab_grader.checks import Exercise
+from linlab_grader.checks import Exercise, Figure, OwnSample, Practice, Question
 
 NO_ONES = "The column of ones is missing. It comes first, and its weight is the bias."
 ONES_LAST = "The ones are there, but in the last column. They go first."
@@ -17,7 +18,15 @@ def jumbled(rng, n):
     return np.roll(x, n // 2)
 
 
-polynomial_basis = Exercise(linlab.polynomial_basis)
+polynomial_basis = Exercise(
+    linlab.polynomial_basis,
+    hints=[
+        "Column k holds every input to the power k. The power 0 gives the ones.",
+        "`x.astype(float)` makes a copy in floats. `np.column_stack` stands a list of columns "
+        "side by side.",
+        "Fill in the gaps:\nx = ___\nreturn np.column_stack([___ for k in range(___)])",
+    ],
+)
 
 
 @polynomial_basis.group("everyday data", 1)
@@ -112,7 +121,35 @@ def _(x, degree):
     return np.column_stack([np.ones(len(x)), x[:, None] ** np.full(degree, float(degree))])
 
 
-fourier_basis = Exercise(linlab.fourier_basis)
+degree_nine = Practice(
+    "degree_nine",
+    "a",
+    options="abc",
+    reasons={
+        "a": "An arch needs only one bend. The wobble needs about 87 turns, and degree 9 has "
+        "at most 8.",
+        "b": "Count the turns. The record rises and falls in each of over forty years. How "
+        "often can such a polynomial turn?",
+        "c": "It can turn at most 8 times. How many times does the record turn?",
+    },
+)
+
+
+fourier_basis = Exercise(
+    linlab.fourier_basis,
+    hints=[
+        "Start a list of columns with the ones. Each harmonic adds two more, which share one "
+        "angle.",
+        "The angle of harmonic k is 2πkx over the period. See `np.pi`, `np.sin`, `np.cos` and "
+        "`np.column_stack`.",
+        "Fill in the gaps:\n"
+        "columns = [___]\n"
+        "for k in range(___, ___):\n"
+        "    angle = ___\n"
+        "    columns += [___, ___]\n"
+        "return np.column_stack(columns)",
+    ],
+)
 
 
 @fourier_basis.group("everyday data", 1, atol=1e-9)
@@ -248,6 +285,22 @@ def _(x, harmonics, period=1.0):
     return np.column_stack([np.ones(len(x)), *waves])
 
 
+second_harmonic = Practice(
+    "second_harmonic",
+    "c",
+    options="abcd",
+    reasons={
+        "a": "That is true of the sine alone. With the cosine beside it, the wave can peak at "
+        "any time.",
+        "b": "Its columns do, but the weights multiply them, so the wave can have any height.",
+        "c": "A sine plus a cosine is one shifted wave, with its trough half a period from its "
+        "peak. A faster wave makes it lopsided.",
+        "d": "Look again: there is one. A small faster wave reshapes the slow one, and need "
+        "not add a peak.",
+    },
+)
+
+
 def everyday_centres(rng):
     """Centres out of order and unevenly spaced, and a width that is well clear of 1 and 2."""
     for n, count, width in ((5, 3, 1.4), (11, 2, 0.6), (4, 6, 2.6)):
@@ -263,7 +316,19 @@ def unusual_centres(rng):
         yield jumbled(rng, n), jumbled(rng, count), rng.uniform(1.3, 1.7)
 
 
-gaussian_basis = Exercise(linlab.gaussian_basis)
+gaussian_basis = Exercise(
+    linlab.gaussian_basis,
+    hints=[
+        "Make a table of differences, with a row for each input and a column for each centre. "
+        "Apply the formula to all of it.",
+        "`x[:, None] - centers` is that table. `np.column_stack` can put one column in front "
+        "of a table.",
+        "Fill in the gaps:\n"
+        "gaps = x[:, None] - centers\n"
+        "bumps = np.exp(-(___) / (___))\n"
+        "return np.column_stack([___, bumps])",
+    ],
+)
 gaussian_basis.group("everyday data", 1)(everyday_centres)
 
 
@@ -351,7 +416,7 @@ def _(x, centers, width):
 
 
 @gaussian_basis.mistake(
-    "centre-added", "Your bumps peak at minus each centre. Check the sign in front of c."
+    "centre-added", "Your bumps peak at minus each centre. Check the sign in front of it."
 )
 def _(x, centers, width):
     bumps = np.exp(-((x[:, None] + centers) ** 2) / (2 * width**2))
@@ -360,17 +425,102 @@ def _(x, centers, width):
 
 @gaussian_basis.mistake(
     "difference-not-squared",
-    "Your values fall on one side of a centre and grow on the other. Is x − c squared?",
+    "Your values fall on one side of a centre and grow on the other. Is the gap squared?",
 )
 def _(x, centers, width):
     bumps = np.exp(-(x[:, None] - centers) / (2 * width**2))
     return np.column_stack([np.ones(len(x)), bumps])
 
 
+narrow_bumps = Practice(
+    "narrow_bumps",
+    "b",
+    options="abcd",
+    reasons={
+        "a": "Nothing joins the bumps up. The curve is only their weighted sum, plus the bias. "
+        "How high is a bump 3 widths out?",
+        "b": "Midway is 3 widths from each centre, where a bump has fallen to 0.01. Only the "
+        "column of ones is left. A width near the spacing avoids this.",
+        "c": "The bumps do, but one column does not fade: the ones.",
+        "d": "Narrow bumps can follow detail only where there are bumps. Between them the "
+        "model has nothing to adjust.",
+    },
+)
+
+plot_bump_fit = Figure(
+    "plot_bump_fit",
+    hints=[
+        "The weights come from the samples. To predict anywhere else, send the new inputs "
+        "through the same feature map, and use the same weights.",
+        "Call `gaussian_basis` twice, with the same centres and width: once for "
+        "`least_squares`, and once for the curve.",
+        "Fill in the gaps, and then label the axes:\n"
+        "w = least_squares(___, t)\n"
+        "plt.scatter(___, ___)\n"
+        "plt.plot(grid, ___ @ w)",
+    ],
+)
+
+
+@plot_bump_fit.group("a few samples, and a grid that reaches beyond them", 2)
+def _(rng):
+    x = np.roll(np.linspace(0, 10, 9) + rng.uniform(-0.3, 0.3, 9), 4)
+    t = 5 + 2 * np.sin(0.8 * x) + rng.normal(0, 0.3, 9)
+    centres = np.linspace(1, 9, 4) + rng.uniform(-0.2, 0.2, 4)
+    yield x, t, centres, rng.uniform(1.3, 1.7), np.linspace(-5, 15, 161)
+
+
+def draw_fit(x, t, across, up):
+    plt.scatter(x, t)
+    plt.plot(across, up)
+    plt.gca().set(xlabel="x", ylabel="t")
+
+
+def bump_weights(x, t, centers, width):
+    return linlab.least_squares(gaussian_basis(x, centers, width), t)
+
+
+@plot_bump_fit.mistake(
+    "only-at-the-samples",
+    "Your curve joins the predictions at the samples. Give `grid` a design matrix of its own.",
+)
+def _(x, t, centers, width, grid):
+    y = gaussian_basis(x, centers, width) @ bump_weights(x, t, centers, width)
+    draw_fit(x, t, x, y)
+
+
+@plot_bump_fit.mistake(
+    "bias-left-out", "Your curve leaves out the first weight, which is the bias."
+)
+def _(x, t, centers, width, grid):
+    w = bump_weights(x, t, centers, width)
+    draw_fit(x, t, grid, gaussian_basis(grid, centers, width)[:, 1:] @ w[1:])
+
+
+@plot_bump_fit.mistake(
+    "not-added-up",
+    "You draw each weighted basis function by itself. The model is their sum: use `@`, not `*`.",
+)
+def _(x, t, centers, width, grid):
+    w = bump_weights(x, t, centers, width)
+    draw_fit(x, t, grid, gaussian_basis(grid, centers, width) * w)
+
+
 # A value this near to 0 or 1 may be rounded to it, as by an answer that clips its exponent.
 SATURATED = 1e-8
 
-sigmoid_basis = Exercise(linlab.sigmoid_basis)
+sigmoid_basis = Exercise(
+    linlab.sigmoid_basis,
+    hints=[
+        "This is `gaussian_basis` with another formula. Nothing is squared.",
+        "Use `np.exp`, and keep it below the line only, as the lesson's formula does. Then an "
+        "overflow gives 1 / inf, which is 0.",
+        "Fill in the gaps:\n"
+        "widths_away = (___) / width\n"
+        "steps = 1 / (___)\n"
+        "return np.column_stack([___, steps])",
+    ],
+)
 sigmoid_basis.group("everyday data", 1, atol=SATURATED)(everyday_centres)
 sigmoid_basis.group("integers and other shapes", 0.5, atol=SATURATED)(unusual_centres)
 
@@ -436,7 +586,7 @@ def _(x, centers, width):
 
 @sigmoid_basis.mistake(
     "centre-added",
-    "Your steps sit at minus each centre. The minus in front applies to all of x − c.",
+    "Your steps sit at minus each centre. The minus in front applies to all of x − centre.",
 )
 def _(x, centers, width):
     steps = 1 / (1 + np.exp((-x[:, None] - centers) / width))
@@ -476,3 +626,107 @@ def _(x, centers, width):
 def _(x, centers, width):
     steps = 1 / (1 - np.exp(-(x[:, None] - centers) / width))
     return np.column_stack([np.ones(len(x)), steps])
+
+
+step_reach = Practice(
+    "step_reach",
+    "d",
+    options="abcd",
+    reasons={
+        "a": "A bump returns to 0 on both sides. What does a step do to the right of its centre?",
+        "b": "That is what the bias does. Far to the left of its centre, a step is 0.",
+        "c": "The step at 9 adds its own column. It does not switch this one off.",
+        "d": "A step stays at 1 once it has climbed, so its weight is added to everything on "
+        "its right.",
+    },
+)
+
+
+@OwnSample
+def sample(rng):
+    hours = np.sort(rng.uniform(0, 72, 40)).round(1)
+    line = rng.uniform(280, 480) + rng.choice([-1, 1]) * rng.uniform(0.6, 1.4) * hours
+    wave = rng.uniform(50, 110) * np.cos(2 * np.pi * (hours - rng.uniform(3, 21)) / 24)
+    return hours, (line + wave + rng.normal(0, 15, 40)).round(1)
+
+
+def line_and_wave(hours, degree=1):
+    waves = linlab.fourier_basis(hours, 1, 24)[:, 1:]
+    return np.column_stack([linlab.polynomial_basis(hours, degree), waves])
+
+
+def level_at(hour, hours, levels, degree=1):
+    w = linlab.least_squares(line_and_wave(hours, degree), levels)
+    return line_and_wave(np.array([hour]), degree)[0] @ w
+
+
+my_forecast = Question(
+    "my_forecast",
+    2,
+    lambda mine: level_at(3 * 24 + 9, *mine),
+    rtol=0,
+    atol=0.15,
+    hints=[
+        "Build one design matrix with four columns. Then build the same columns for the one "
+        "new time. How many hours after the first midnight is it?",
+        "`fourier_basis` gives three of the columns, if you tell it the period. "
+        "`np.column_stack` adds the fourth.",
+        "Fill in the gaps:\n"
+        "def features(hours):\n"
+        "    return np.column_stack([fourier_basis(hours, ___, ___), ___])\n"
+        "w = least_squares(features(my_hours), my_levels)\n"
+        "print(features(np.array([___])) @ w)",
+    ],
+)
+
+
+@my_forecast.mistake("first-day", "That is hour 9, on the first day. The line has moved on since.")
+def _(mine):
+    return level_at(9, *mine)
+
+
+@my_forecast.mistake("fifth-day", "That is the fifth day. The fourth begins at hour 72.")
+def _(mine):
+    return level_at(4 * 24 + 9, *mine)
+
+
+@my_forecast.mistake("no-line", "Your model has the wave, but no column for the time itself.")
+def _(mine):
+    return level_at(3 * 24 + 9, *mine, degree=0)
+
+
+def peak_hour(sine_weight, cosine_weight):
+    return np.arctan2(sine_weight, cosine_weight) * 24 / (2 * np.pi) % 24
+
+
+def wave_weights(hours, levels):
+    return linlab.least_squares(line_and_wave(hours), levels)[-2:]
+
+
+my_peak_hour = Question(
+    "my_peak_hour",
+    2,
+    lambda mine: peak_hour(*wave_weights(*mine)),
+    rtol=0,
+    atol=0.11,
+    hints=[
+        "The wave is the sine column times its weight, plus the cosine column times its "
+        "weight. Compute it through one day, and look for the top.",
+        "`np.arange(0, 24, 0.01)` is a fine grid. `np.argmax` gives the place of the highest "
+        "value, and the grid says what time that is.",
+        "Fill in the gaps, with the weights from the last question:\n"
+        "day = np.arange(0, 24, 0.01)\n"
+        "wave = fourier_basis(day, 1, 24)[:, 1:] @ w[___]\n"
+        "print(day[___])",
+    ],
+)
+
+
+@my_peak_hour.mistake("trough", "That is when the wave is lowest, half a day from its peak.")
+def _(mine):
+    return peak_hour(*-wave_weights(*mine))
+
+
+@my_peak_hour.mistake("weights-swapped", "The sine and the cosine have each other's weights.")
+def _(mine):
+    return peak_hour(*wave_weights(*mine)[::-1])

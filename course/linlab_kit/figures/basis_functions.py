@@ -69,12 +69,13 @@ def polynomial(
     def draw(degree: int) -> None:
         design = np.asarray(polynomial_basis(rescaled(years), degree))
         y = _fitted(least_squares, design, t)
-        _, (left, right) = plt.subplots(1, 2, figsize=(8, 3.5))
-        left.plot(rescaled(years), design, linewidth=1.5)
-        for power, height in enumerate(design[0, :3]):
-            left.annotate(("1", "x", "x²")[power], (-1.12, height), ha="right", va="center")
+        whole, (left, right) = plt.subplots(1, 2, figsize=(8, 3.8))
+        lines = left.plot(rescaled(years), design, color=GREY, linewidth=0.8)
+        for line, colour in zip(lines, (BLACK, BLUE, GREEN), strict=False):
+            line.set(color=colour, linewidth=2, zorder=3)
+        names = ["1", "x", "x²", "higher powers"][: len(lines)]
+        whole.legend(lines[:4], names, loc="outside lower left", ncols=4)
         left.set(xlabel="rescaled date x", ylabel="value", title="Your basis functions")
-        left.set_xlim(-1.35, 1.2)
         _readings(right, years, t)
         right.plot(years, y, color=VERMILION)
         right.set_title(f"Degree {degree}: {_miss(y, t)} ppm")

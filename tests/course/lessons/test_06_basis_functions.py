@@ -1,11 +1,13 @@
 """Other answers to the lesson's exercises, and the numbers in its prose."""
 
 import numpy as np
-from course_tools import prose
+import pytest
+from course_tools import exercises, prose
 
 import linlab
 from linlab_kit import data
 from linlab_kit.figures.basis_functions import yearly_means
+from linlab_kit.samples import sample_for
 
 WAVES = """
 def fourier_basis(x, harmonics, period{default}):
@@ -25,7 +27,28 @@ def of_z(values, z="np.subtract.outer(x, c) / s"):
     return f"lambda x, c, s: (lambda z: np.c_[np.ones(len(x)), {values}])({z})"
 
 
+def picture(
+    points="axes.plot(x, t, 'o')",
+    curve="axes.plot(grid, f(grid))",
+    labels="xlabel='hours', ylabel='level'",
+):
+    return f"""
+    def plot_bump_fit(x, t, centers, width, grid):
+        w = np.linalg.pinv(gaussian_basis(x, centers, width)) @ t
+        f = lambda inputs: gaussian_basis(inputs, centers, width) @ w
+        _, axes = plt.subplots()
+        {curve}
+        {points}
+        axes.set({labels})
+    """
+
+
 RIGHT = {
+    "plot_bump_fit": [
+        picture(),
+        picture("axes.scatter(x, t, label='samples'); axes.legend(); axes.axhline(0)"),
+        picture(curve="fine = np.linspace(grid[0], grid[-1], 500); axes.plot(fine, f(fine), '--')"),
+    ],
     "polynomial_basis": [
         "lambda x, degree: np.vander(x * 1.0, degree + 1, increasing=True)",
         "lambda x, degree: [[float(v) ** k for k in range(degree + 1)] for v in x]",
@@ -80,6 +103,14 @@ RIGHT = {
 }
 
 WRONG = {
+    "plot_bump_fit": [
+        picture(points="pass"),
+        picture(points="axes.scatter(x, f(x))"),
+        picture(points="axes.scatter(np.sort(x), t)"),
+        picture(curve="axes.plot(f(grid))"),
+        picture(curve="axes.plot(grid, np.interp(grid, np.sort(x), f(np.sort(x))))"),
+        picture(labels="xlabel='hours'"),
+    ],
     "polynomial_basis": [
         "lambda x, degree: np.vander(x, degree + 1, increasing=True)",
         "lambda x, degree: np.vander(np.sort(x) * 1.0, degree + 1, increasing=True)",
@@ -157,3 +188,32 @@ def test_the_forecasts_fit_alike_and_then_part():
     assert max(miss(design[past], t[past]) for design in designs) < 0.6
     powers, bumps, steps = (d[-1] @ linlab.least_squares(d[past], t[past]) for d in designs)
     assert powers > steps + 10 > bumps + 20
+
+
+def test_the_seasons_are_lopsided_and_the_record_turns_too_often_for_a_polynomial():
+    record = data.co2()
+    years, months = record.column("year"), np.arange(0, 12, 0.01)
+    trend = linlab.polynomial_basis((years - 1980) / 20, 2)
+    w = linlab.least_squares(np.c_[trend, linlab.fourier_basis(years, 2)[:, 1:]], record.t)[3:]
+    season = linlab.fourier_basis(months, 2, 12)[:, 1:] @ w
+    peak, trough = months[season.argmax()], months[season.argmin()]
+    assert 4 < peak < 5  # May
+    assert trough - peak == pytest.approx(4.5, abs=0.1)
+    turns = np.diff(np.sign(np.diff(linlab.fourier_basis(years, 2)[:, 1:] @ w)))
+    assert np.count_nonzero(turns) == pytest.approx(87, abs=1)
+
+
+def test_a_students_own_route_gives_the_marked_answers():
+    questions, day = exercises("06_basis_functions"), np.arange(0, 24, 0.1)
+
+    def features(hours):  # with the ones twice, and the time in days
+        return np.c_[linlab.polynomial_basis(hours / 24, 1), linlab.fourier_basis(hours, 1, 24)]
+
+    for student in range(100):
+        mine = hours, levels = sample_for(student, questions["my_forecast"].sample)
+        w = linlab.least_squares(features(hours), levels)
+        forecast = round(features(np.array([81.0]))[0] @ w, 1)
+        peak = day[np.argmax(features(day)[:, -2:] @ w[-2:])]
+        assert abs(forecast - questions["my_forecast"].reference(mine)) < 0.051
+        assert abs(peak - questions["my_peak_hour"].reference(mine)) < 0.051
+        assert 1 < peak < 23
