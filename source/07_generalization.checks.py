@@ -4,7 +4,8 @@ import numpy as np
 
 import linlab
 from linlab_grader import draws
-from linlab_grader.checks import Exercise, Rng
+from linlab_grader.checks import Exercise, OwnSample, Practice, Question, Rng
+from linlab_kit import data
 
 PAIRS = "That is a pair of costs for each setting. Return two sequences: training, then validation."
 MISSING_HALF = "Your costs are twice too large. J carries a half."
@@ -18,7 +19,19 @@ def table(rng, n, d, fraction):
     return X, t, fraction, Rng(int(rng.integers(2**31)))
 
 
-train_test_split = Exercise(linlab.train_test_split)
+train_test_split = Exercise(
+    linlab.train_test_split,
+    hints=[
+        "Shuffle the row numbers once, and cut that list in two. Use the same numbers for `X` "
+        "and for `t`.",
+        "`rng.permutation(len(t))` shuffles the row numbers, and `X[rows]` picks rows out.",
+        "Fill in the gaps:\n"
+        "order = ___\n"
+        "n_test = round(___)\n"
+        "test, train = order[___], order[___]\n"
+        "return X[train], ___, ___, ___",
+    ],
+)
 
 
 @train_test_split.group("everyday data", 1.5, rule="random_split")
@@ -144,6 +157,33 @@ def _(X, t, test_fraction, rng):
     return rows[n:, :-1], rows[n:, -1:], rows[:n, :-1], rows[:n, -1:]
 
 
+split_luck = Practice(
+    "split_luck",
+    "b",
+    options="abcd",
+    reasons={
+        "a": "It is higher on average. But about 110 test patients can be an easy lot, just by "
+        "chance.",
+        "b": "The fit favours its own rows a little, and the luck of the split is larger than "
+        "that.",
+        "c": "The rows are alike, but the weights were chosen to suit one side.",
+        "d": "The cost is a mean, so it does not grow with the number of rows.",
+    },
+)
+
+more_samples = Practice(
+    "more_samples",
+    "a",
+    options="abc",
+    reasons={
+        "a": "Ten weights cannot chase 100 noisy samples, so the noise mostly averages out. "
+        "How flexible is too flexible depends on how much data there is.",
+        "b": "It still has only ten weights. Can they chase 100 samples?",
+        "c": "It overfitted because ten weights could pass through all ten samples. Can they now?",
+    },
+)
+
+
 def curve_study(rng, n, m, degrees):
     """Inputs spread well enough for the normal equations, but neither sorted nor centred."""
     x_train = rng.permutation(np.linspace(-1.1, 1.5, n) + rng.uniform(-0.5, 0.5, n) / n)
@@ -152,7 +192,21 @@ def curve_study(rng, n, m, degrees):
     return x_train, t_train, x_val, t_val, np.array(degrees)
 
 
-degree_costs = Exercise(linlab.degree_costs)
+degree_costs = Exercise(
+    linlab.degree_costs,
+    hints=[
+        "For each degree there is one fit, and there are two scores. The validation inputs "
+        "need a design matrix too.",
+        "Use `polynomial_basis`, `least_squares`, and `cost` with a bias of 0.",
+        "Fill in the gaps:\n"
+        "training, validation = [], []\n"
+        "for degree in degrees:\n"
+        "    w = least_squares(___, ___)\n"
+        "    training.append(cost(___, t_train, w, 0))\n"
+        "    validation.append(___)\n"
+        "return training, validation",
+    ],
+)
 
 
 @degree_costs.group("everyday data", 1.5)
@@ -360,6 +414,108 @@ def _(x_train, t_train, x_val, t_val, degrees):
     return np.ravel(costs_of([fit], (x_train, t_train), (x_val, t_val))).tolist()
 
 
+choose_and_test = Exercise(
+    "choose_and_test",
+    hints=[
+        "Read each line aloud. Which samples does each fit see? What kind of thing does "
+        "`np.argmin` return?",
+        "`degree_costs` fits to its first pair of arrays, and scores on its second. For the "
+        "other bug, follow the code by hand with the degrees 5, 3 and 1.",
+        "Fill in the gaps:\n"
+        "_, validation_costs = degree_costs(x_train, t_train, x_val, t_val, degrees)\n"
+        "best = ___[np.argmin(validation_costs)]\n"
+        "_, test_costs = degree_costs(___, ___, ___, ___, np.array([best]))\n"
+        "return best, test_costs[0]",
+    ],
+)
+
+
+def three_sets(rng, degrees):
+    """Each set favours another degree, the validation set clearly, and its choice is not last."""
+    while True:
+        inputs = [np.linspace(-1, 1, 8), rng.uniform(-1, 1, 7), rng.uniform(-1, 1, 9)]
+        sets = [(x, np.sin(3 * x) + rng.normal(0, 0.4, len(x))) for x in inputs]
+        costs = [costs_by_polyfit(*sets[0], *scored, degrees) for scored in sets]
+        best, second = np.sort(costs[1])[:2]
+        chosen = np.argmin(costs[1])
+        is_inside = 0 < chosen < len(degrees) - 1
+        if len(set(np.argmin(costs, axis=1))) == 3 and best < 0.95 * second and is_inside:
+            return *sets[0], *sets[1], *sets[2], np.array(degrees)
+
+
+def costs_by_polyfit(x_fit, t_fit, x, t, degrees):
+    return costs_of([np.polyfit(x_fit, t_fit, degree) for degree in degrees], (x, t))[0]
+
+
+@choose_and_test.group("every degree from 0 upward", 1)
+def _(rng):
+    return (three_sets(rng, range(count)) for count in (6, 7))
+
+
+@choose_and_test.group("some degrees, in any order", 1)
+def _(rng):
+    return (three_sets(rng, degrees) for degrees in ([5, 3, 1, 4], [6, 4, 3, 2]))
+
+
+@choose_and_test.mistake(
+    "fitted-to-test-set",
+    "The polynomial that you score was fitted to the test set itself, so its cost "
+    "flatters it. Which set should the weights come from?",
+)
+def _(x_train, t_train, x_val, t_val, x_test, t_test, degrees):
+    place = np.argmin(costs_by_polyfit(x_train, t_train, x_val, t_val, degrees))
+    return degrees[place], costs_by_polyfit(x_test, t_test, x_test, t_test, degrees)[place]
+
+
+@choose_and_test.mistake(
+    "place-for-degree",
+    "You use the winner's place in `degrees` as its degree. The two agree only when the "
+    "list runs 0, 1, 2 and so on.",
+)
+def _(x_train, t_train, x_val, t_val, x_test, t_test, degrees):
+    place = np.argmin(costs_by_polyfit(x_train, t_train, x_val, t_val, degrees))
+    return place, costs_by_polyfit(x_train, t_train, x_test, t_test, [place])[0]
+
+
+@choose_and_test.mistake(
+    "place-returned", "The cost is right, but you return the winner's place in `degrees`."
+)
+def _(x_train, t_train, x_val, t_val, x_test, t_test, degrees):
+    place = np.argmin(costs_by_polyfit(x_train, t_train, x_val, t_val, degrees))
+    return place, costs_by_polyfit(x_train, t_train, x_test, t_test, degrees)[place]
+
+
+@choose_and_test.mistake(
+    "chosen-on-test-set", "You choose by the test cost. The test set takes no part in the choice."
+)
+def _(x_train, t_train, x_val, t_val, x_test, t_test, degrees):
+    costs = costs_by_polyfit(x_train, t_train, x_test, t_test, degrees)
+    return degrees[np.argmin(costs)], min(costs)
+
+
+@choose_and_test.mistake(
+    "validation-cost", "That is the winner's validation cost. Score it on the test set."
+)
+def _(x_train, t_train, x_val, t_val, x_test, t_test, degrees):
+    costs = costs_by_polyfit(x_train, t_train, x_val, t_val, degrees)
+    return degrees[np.argmin(costs)], min(costs)
+
+
+like_degree_nine = Practice(
+    "like_degree_nine",
+    "a",
+    options="abc",
+    reasons={
+        "a": "Each training sample is its own nearest neighbour, so the curve passes through "
+        "all ten, noise included. A small k is the flexible end.",
+        "b": "An average of three smooths some of the noise away. Degree 9 smoothed none: it "
+        "passed through every sample.",
+        "c": "A larger degree is more flexible, but is a larger k? Averaging nine of the ten "
+        "targets gives almost the same prediction everywhere.",
+    },
+)
+
+
 def repeated_fits(rng, models, points):
     """Misses that differ from point to point, in size and in sign."""
     truth = draws.floats(rng, points)
@@ -367,7 +523,18 @@ def repeated_fits(rng, models, points):
     return truth + offsets + rng.normal(0, 0.6, (models, points)), truth
 
 
-bias_variance = Exercise(linlab.bias_variance)
+bias_variance = Exercise(
+    linlab.bias_variance,
+    hints=[
+        "First find the average model, which has one prediction at each point. Compare it "
+        "with the truth, and then compare the models with it.",
+        "A row is a model, so `axis=0` averages over the models. `np.mean` with no axis "
+        "averages over everything.",
+        "Fill in the gaps:\n"
+        "average = predictions.mean(axis=___)\n"
+        "return np.mean((___) ** 2), np.mean((___) ** 2)",
+    ],
+)
 
 
 @bias_variance.group("everyday data", 1)
@@ -495,6 +662,23 @@ def _(predictions, truth):
     return bias.sum() / len(predictions), variance.sum() / len(predictions)
 
 
+which_term = Practice(
+    "which_term",
+    "d",
+    options="abcd",
+    reasons={
+        "a": "Bias is the miss of the average model. Look at the mean of the degree 9 fits, in "
+        "the last figure.",
+        "b": "A constant is the mean of ten targets, which changes little from study to study. "
+        "It is wrong in the same way each time.",
+        "c": "The noise term is that of the new target, 0.09 for every model. Noise that the "
+        "fit has learned counts as variance.",
+        "d": "A stiff model is wrong in the same way every time. A flexible one is right on "
+        "average, and wrong in a new way each time.",
+    },
+)
+
+
 def linear_study(rng, n, m, d, sizes, draw=draws.floats):
     """Every fit is well conditioned, even the one on the fewest rows."""
     while True:
@@ -503,7 +687,20 @@ def linear_study(rng, n, m, d, sizes, draw=draws.floats):
             return X, draw(rng, n) + 3, draw(rng, m, d), draw(rng, m) + 3, np.array(sizes)
 
 
-learning_curve = Exercise(linlab.learning_curve)
+learning_curve = Exercise(
+    linlab.learning_curve,
+    hints=[
+        "This is `degree_costs` again, but what changes is the number of training rows.",
+        "`X_train[:n]` is the first n rows. `fit_linear` returns the w and b that `cost` needs.",
+        "Fill in the gaps:\n"
+        "training, validation = [], []\n"
+        "for n in sizes:\n"
+        "    w, b = fit_linear(___, ___)\n"
+        "    training.append(cost(___, ___, w, b))\n"
+        "    validation.append(cost(___, ___, w, b))\n"
+        "return training, validation",
+    ],
+)
 
 
 @learning_curve.group("everyday data", 1.5)
@@ -706,3 +903,113 @@ def curves(X_train, t_train, X_val, t_val, sizes):
 )
 def _(X_train, t_train, X_val, t_val, sizes):
     return curves(X_train, t_train, X_val, t_val, np.minimum.accumulate(sizes))
+
+
+training_curve = Practice(
+    "training_curve",
+    "c",
+    options="abc",
+    reasons={
+        "a": "The model does get better, on new patients. But where does its training cost "
+        "start, with 11?",
+        "b": "It is a mean, but of misses that change. With 11 patients there were none at all.",
+        "c": "Eleven unknowns can match 11 targets, but not 300. The training cost climbs "
+        "toward the cost on new patients, as the model loses the power to flatter itself.",
+    },
+)
+
+
+@OwnSample
+def sample(rng):
+    patients = data.diabetes()
+    rows = rng.permutation(len(patients.t))[:120]
+    return data.DataSet(
+        patients.X[rows], patients.t[rows], patients.names, patients.labels, patients.target_label
+    )
+
+
+def winners_costs(mine, chosen_on=1):
+    """On the training, validation and test sets, for the candidate that one of those chooses."""
+    costs = []
+    for X in (mine.columns("bmi"), mine.columns("bmi", "bp", "ltg"), mine.X):
+        sets = list(zip(np.split(X, 3), np.split(mine.t, 3), strict=True))
+        model = linlab.fit_linear(*sets[0])
+        costs.append([linlab.cost(*scored, *model) for scored in sets])
+    return min(costs, key=lambda three: three[chosen_on])
+
+
+my_reported_rmse = Question(
+    "my_reported_rmse",
+    3,
+    lambda mine: np.sqrt(2 * winners_costs(mine)[2]),
+    rtol=0,
+    atol=0.06,
+    hints=[
+        "Each set has one job: one fits, one chooses, and one reports.",
+        "Loop over the three tables of features, with `fit_linear` and `cost`. A cost is half "
+        "the square of an RMSE.",
+        "Fill in the gaps, and then pick the number to report:\n"
+        'for X in (my_patients.columns("bmi"), ___, my_X):\n'
+        "    w, b = fit_linear(X[:40], my_t[:40])\n"
+        "    print(cost(X[___], my_t[___], w, b), np.sqrt(___))",
+    ],
+)
+
+
+@my_reported_rmse.mistake(
+    "validation-rmse",
+    "That is the winner's RMSE on the validation set, which helped to choose it. Report "
+    "the test set's.",
+)
+def _(mine):
+    return np.sqrt(2 * winners_costs(mine)[1])
+
+
+@my_reported_rmse.mistake("cost-not-rmse", "That is the cost J. The RMSE is the root of twice it.")
+def _(mine):
+    return winners_costs(mine)[2]
+
+
+@my_reported_rmse.mistake(
+    "half-kept", "That is the root of J, which has a half. The RMSE has none."
+)
+def _(mine):
+    return np.sqrt(winners_costs(mine)[2])
+
+
+def six_predictions(mine):
+    studies = zip(np.split(mine.column("bmi"), 6), np.split(mine.t, 6), strict=True)
+    return [np.polyval(np.polyfit(bmi, t, 1), 35) for bmi, t in studies]
+
+
+my_variance = Question(
+    "my_variance",
+    2,
+    lambda mine: np.var(six_predictions(mine)),
+    rtol=0.005,
+    atol=0.06,
+    hints=[
+        "Six fits give six predictions at one point. The variance is their mean squared "
+        "distance from their own mean.",
+        '`fit_linear` needs a table, which `my_patients.columns("bmi")` is. `range(0, 120, '
+        "20)` gives where each study starts.",
+        "Fill in the gaps:\n"
+        'bmi, predictions = my_patients.columns("bmi"), []\n'
+        "for first in range(0, 120, 20):\n"
+        "    w, b = fit_linear(bmi[___], my_t[___])\n"
+        "    predictions.append(___)\n"
+        "print(___)",
+    ],
+)
+
+
+@my_variance.mistake(
+    "divided-by-five", "You divide by 5. This lesson divides by the number of models."
+)
+def _(mine):
+    return np.var(six_predictions(mine), ddof=1)
+
+
+@my_variance.mistake("deviation", "That is the standard deviation. The variance is its square.")
+def _(mine):
+    return np.std(six_predictions(mine))

@@ -36,16 +36,16 @@ def simulated_study(samples: int = 10) -> tuple[np.ndarray, np.ndarray, np.ndarr
 def perfect_fit(fit_linear: Answer, X: np.ndarray, t: np.ndarray, seen: int) -> None:
     w, b = fit_linear(X[:seen], t[:seen])
     y = np.dot(X, w) + b
-    _, (left, right) = plt.subplots(1, 2, figsize=(7.5, 3.8), sharey=True)
+    whole, (left, right) = plt.subplots(1, 2, figsize=(7.5, 3.8), sharex=True, sharey=True)
     for axes, rows, title, colour in (
         (left, slice(seen), f"The {seen} patients that it was fitted to", BLUE),
         (right, slice(seen, None), f"The other {len(t) - seen}", VERMILION),
     ):
         axes.plot([0, 360], [0, 360], "--", color=BLACK, linewidth=1, label="perfect prediction")
-        axes.plot(t[rows], y[rows], "o", color=colour, alpha=0.7, markeredgewidth=0)
-        axes.set(title=title, xlabel="target t (points)")
-    left.set_ylabel("prediction y (points)")
-    left.legend(loc="upper left")
+        axes.plot(y[rows], t[rows], "o", color=colour, alpha=0.7, markeredgewidth=0)
+        axes.set(title=title, xlabel="prediction y (points)")
+    left.set_ylabel("target t (points)")
+    whole.legend(*left.get_legend_handles_labels(), loc="outside lower center")
 
 
 @figure
@@ -155,6 +155,31 @@ def costs_by_degree(
     axes.set(xlabel="degree", ylabel="cost J", title="Your costs, on the simulated samples")
     axes.set_xticks(degrees)
     axes.legend(loc="upper center")
+
+
+def nearest_neighbours(x_train: np.ndarray, t: np.ndarray, x: np.ndarray, k: int) -> np.ndarray:
+    """At each input in `x`, the mean target of the k closest training samples."""
+    closest = np.argsort(abs(x[:, None] - x_train), axis=1)[:, :k]
+    return np.asarray(t[closest].mean(axis=1))
+
+
+@figure
+def neighbours(
+    x_train: np.ndarray,
+    t_train: np.ndarray,
+    x_val: np.ndarray,
+    t_val: np.ndarray,
+    counts: Sequence[int],
+) -> None:
+    whole, row = plt.subplots(1, len(counts), figsize=(8.4, 3.6), sharey=True)
+    for axes, k in zip(row, counts, strict=True):
+        training, validation = (
+            np.mean((nearest_neighbours(x_train, t_train, x, k) - t) ** 2) / 2
+            for x, t in ((x_train, t_train), (x_val, t_val))
+        )
+        title = f"k = {k}\ntraining cost {training:.3f}\nvalidation cost {validation:.3f}"
+        _one_fit(axes, x_train, t_train, nearest_neighbours(x_train, t_train, GRID, k), title)
+    whole.legend(*row[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
 
 
 def _repeated(basis: Answer, least_squares: Answer, degree: int, count: int) -> np.ndarray:

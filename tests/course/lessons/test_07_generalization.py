@@ -4,12 +4,19 @@ from math import comb
 
 import numpy as np
 import pytest
-from course_tools import answer, prose, sheet
+from course_tools import answer, exercises, prose, sheet, solved
 
 import linlab
 from linlab_kit import data
-from linlab_kit.figures.generalization import NOISE, simulated_study
+from linlab_kit.figures.generalization import (
+    GRID,
+    NOISE,
+    nearest_neighbours,
+    simulated_study,
+    truth,
+)
 from linlab_kit.marking.verdict import mark_function
+from linlab_kit.samples import sample_for
 
 LESSON = "07_generalization"
 SPLIT = """
@@ -58,7 +65,21 @@ def by_size(
     return SIZES.format(solve=solve, sizes=sizes, rows=rows, result=result)
 
 
+def chooser(
+    choice="degrees[np.argmin(degree_costs(x, t, v, u, degrees)[1])]",
+    score="degree_costs(x, t, z, s, [best])[1][0]",
+):
+    return (
+        f"def choose_and_test(x, t, v, u, z, s, degrees):\n best = {choice}\n return best, {score}"
+    )
+
+
 RIGHT = {
+    "choose_and_test": [
+        chooser(),
+        chooser("min(degrees.tolist(), key=lambda d: degree_costs(x, t, v, u, [d])[1][0])"),
+        chooser(score="np.mean((np.polyval(np.polyfit(x, t, best), z) - s) ** 2) / 2"),
+    ],
     "train_test_split": [
         split(),
         split("rng.permutation(N) < n", "~test", "int(np.rint(N * fraction))"),
@@ -101,6 +122,14 @@ RIGHT = {
 }
 
 WRONG = {
+    "choose_and_test": [
+        "choose_and_test = faulty_choose_and_test",
+        chooser("np.argmin(degree_costs(x, t, v, u, degrees)[1]) + degrees[0]"),
+        chooser("np.argmin(degree_costs(x, t, v, u, range(max(degrees) + 1))[1]) + 1"),
+        chooser("degrees[np.argmin(degree_costs(x, t, v, u, degrees)[0])]"),
+        chooser(score="degree_costs(v, u, z, s, [best])[1][0]"),
+        chooser(score="degree_costs(x, t, z, s, [best])[0][0]"),
+    ],
     "train_test_split": [
         split(size="N - round(N * (1 - fraction))"),
         split(size="round(max(X.shape) * fraction)"),
@@ -203,3 +232,52 @@ def test_the_numbers_in_the_prose():
         f"validation cost of {validation[1]:.0f}.",
     ):
         assert phrase in text
+
+
+def test_the_test_cost_is_higher_on_average_but_lower_in_a_third_of_splits():
+    patients, gaps, split_by = data.diabetes(), [], solved(LESSON)["train_test_split"]
+    for seed in range(300):
+        X, t, *test = split_by(patients.X, patients.t, 0.25, np.random.default_rng(seed))
+        model = linlab.fit_linear(X, t)
+        gaps.append(linlab.cost(*test, *model) - linlab.cost(X, t, *model))
+    assert 0 < np.mean(gaps) < np.std(gaps)
+    assert np.mean(np.less(gaps, 0)) == pytest.approx(1 / 3, abs=0.05)
+    assert np.ptp(gaps) > 600
+
+
+def test_neighbours_run_from_degree_zero_to_a_perfect_fit():
+    x, t, x_val, t_val = simulated_study()
+    assert np.allclose(nearest_neighbours(x, t, x_val, 10), np.polyfit(x, t, 0))
+    assert np.array_equal(nearest_neighbours(x, t, x, 1), t)
+    misses = {k: linlab.rmse(nearest_neighbours(x, t, x_val, k), t_val) for k in (10, 3, 1)}
+    assert min(misses, key=misses.get) == 3
+
+
+def test_degree_nine_is_near_the_truth_with_a_hundred_samples():
+    x, t, _, _ = simulated_study(100)
+    assert linlab.rmse(np.polyval(np.polyfit(x, t, 9), GRID), truth(GRID)) < NOISE / 2
+
+
+def test_the_better_model_depends_on_the_number_of_patients():
+    patients = data.diabetes()
+    t = patients.t
+    one, ten = (
+        linlab.learning_curve(X[:300], t[:300], X[300:], t[300:], [30, 300])[1]
+        for X in (patients.columns("bmi"), patients.X)
+    )
+    assert (one < ten).tolist() == [True, False]
+
+
+@pytest.mark.parametrize("student", [f"student{n}" for n in range(8)])
+def test_a_students_own_route_gives_the_marked_answers(student):
+    questions, own = exercises(LESSON), solved(LESSON)
+    mine = sample_for(student, questions["my_variance"].sample)
+    bmi, t, scores = mine.columns("bmi"), mine.t, []
+    for X in (bmi, mine.X[:, [2, 3, 8]], mine.X):
+        w, b = own["fit_linear"](X[:40], t[:40])
+        scores.append((own["cost"](X[40:80], t[40:80], w, b), linlab.rmse(X[80:] @ w + b, t[80:])))
+    assert min(scores)[1] == pytest.approx(questions["my_reported_rmse"].reference(mine))
+
+    lines = [own["fit_linear"](bmi[k : k + 20], t[k : k + 20]) for k in range(0, 120, 20)]
+    _, variance = own["bias_variance"](np.array([35 * w + b for w, b in lines]), np.zeros(1))
+    assert variance == pytest.approx(questions["my_variance"].reference(mine))
