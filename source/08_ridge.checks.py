@@ -4,7 +4,8 @@ import numpy as np
 
 import linlab
 from linlab_grader import draws
-from linlab_grader.checks import Exercise, Inputs
+from linlab_grader.checks import Exercise, Inputs, OwnSample, Practice, Question
+from linlab_kit import data
 
 TALL = ((11, 3), (13, 2), (23, 5))
 
@@ -47,7 +48,14 @@ def fits_with_integers_and_other_prices(rng):
         yield draws.floats(rng, 11, 2), draws.floats(rng, 11), lam
 
 
-l2_penalty = Exercise(linlab.l2_penalty)
+l2_penalty = Exercise(
+    linlab.l2_penalty,
+    hints=[
+        "Square each weight, add the squares up, and halve the total.",
+        "`w**2` squares every entry, and `np.sum` adds them.",
+        "Fill in the gaps:\nreturn np.sum(___) / ___",
+    ],
+)
 
 
 @l2_penalty.group("everyday weights", 0.5)
@@ -111,7 +119,15 @@ def _(w):
     return np.sum(w**2) // 2
 
 
-ridge_cost = Exercise(linlab.ridge_cost)
+ridge_cost = Exercise(
+    linlab.ridge_cost,
+    hints=[
+        "There are two terms: the cost J of lesson 1, and the penalty at its price. Only J is "
+        "a mean over the rows.",
+        "The predictions are `X @ w + b`. You have `l2_penalty` already, with its half.",
+        "Fill in the gaps:\nresiduals = ___\nreturn np.mean(___) / 2 + lam * ___",
+    ],
+)
 ridge_cost.group("everyday data", 1)(lambda rng: priced(rng, draws.models(rng)))
 ridge_cost.group("one row, one column, square and wide", 0.5)(
     lambda rng: priced(rng, draws.models(rng, draws.EDGES))
@@ -206,7 +222,15 @@ def _(X, t, w, b, lam):
     return np.linalg.norm(X @ w + b - t) / (2 * len(t)) + lam * np.linalg.norm(w) / 2
 
 
-ridge_gradient = Exercise(linlab.ridge_gradient)
+ridge_gradient = Exercise(
+    linlab.ridge_gradient,
+    hints=[
+        "Start from the gradient of J. The penalty adds a term to the weights' part, and "
+        "nothing to the bias's.",
+        "`X.T @ residuals` does the sum over the rows for every weight at once.",
+        "Fill in the gaps:\nresiduals = ___\ndw = ___ / len(t) + ___\nreturn dw, ___",
+    ],
+)
 ridge_gradient.group("everyday data", 1)(lambda rng: priced(rng, draws.models(rng)))
 ridge_gradient.group("one row, one column, square and wide", 0.5)(
     lambda rng: priced(rng, draws.models(rng, draws.EDGES))
@@ -312,7 +336,33 @@ def _(X, t, w, b, lam):
     return gradient_plus(X, t, w, 0, lam * w)
 
 
-ridge_solution = Exercise(linlab.ridge_solution)
+valley_moves = Practice(
+    "valley_moves",
+    "c",
+    options="abc",
+    reasons={
+        "a": "The penalty is a round bowl, and it is added to the valley. What shape is the "
+        "sum, when the bowl is the larger part?",
+        "b": "At zero the penalty's slope, λw, vanishes, but the cost's does not. So a small "
+        "move away from zero always pays.",
+        "c": "The penalty is a round bowl centred on zero, and it takes over. But its pull "
+        "fades near zero, so the weights never quite arrive.",
+    },
+)
+
+
+ridge_solution = Exercise(
+    linlab.ridge_solution,
+    hints=[
+        "Build the matrix on the left of the equations, and the vector on the right. Then solve.",
+        "`np.linalg.solve(matrix, vector)` solves them. `N, D = X.shape`, and the identity "
+        "must be the size of XᵀX.",
+        "Fill in the gaps:\n"
+        "N, D = X.shape\n"
+        "matrix = X.T @ X + ___ * np.eye(___)\n"
+        "return np.linalg.solve(matrix, ___)",
+    ],
+)
 ridge_solution.group("everyday data", 1)(everyday_fits)
 ridge_solution.group("other shapes, a column of ones and a copied column", 0.5)(
     fits_of_other_shapes
@@ -405,7 +455,45 @@ def _(X, t, lam):
     return (X.T @ X + lam * len(t) * np.eye(X.shape[1])) ** -1.0 @ X.T @ t
 
 
-fit_ridge = Exercise(linlab.fit_ridge)
+shrunk_most = Practice(
+    "shrunk_most",
+    "b",
+    options="abc",
+    reasons={
+        "a": "A curvature of 4.2 becomes 4.3, so the data still decide. What does 0.0015 become?",
+        "b": "Along each direction, ridge multiplies the least-squares solution by s / (s + "
+        "λ). That is 0.98 for the steepest, and 0.01 for the flattest.",
+        "c": "The same amount is added, but compare it with what was there: 0.1 against 4.2, "
+        "and 0.1 against 0.0015.",
+    },
+)
+
+huge_price = Practice(
+    "huge_price",
+    "a",
+    options="abc",
+    reasons={
+        "a": "`ridge_solution` penalises every column, the ones included, so the constant is "
+        "crushed with the rest.",
+        "b": "That would be more sensible. But which weight sets the line's height, and does "
+        "`ridge_solution` spare it?",
+        "c": "The penalty does not know which columns are the high powers. It charges the "
+        "slope's weight as well.",
+    },
+)
+
+
+fit_ridge = Exercise(
+    linlab.fit_ridge,
+    hints=[
+        "Centre, solve for w as if there were no bias, and then recover b from the means.",
+        "`X.mean(axis=0)` gives the column means. Your `ridge_solution` does the solving.",
+        "Fill in the gaps:\n"
+        "x_mean, t_mean = ___, ___\n"
+        "w = ridge_solution(___, ___, lam)\n"
+        "return w, t_mean - ___",
+    ],
+)
 fit_ridge.group("everyday data", 1.5)(everyday_fits)
 fit_ridge.group("other shapes, a constant column and a copied column", 1)(fits_of_other_shapes)
 fit_ridge.group("integers, and penalties from none to large", 0.5)(
@@ -505,7 +593,228 @@ def _(X, t, lam):
     return w, t.mean() - X.mean(axis=0) * w
 
 
-whiten = Exercise(linlab.whiten)
+after_the_shift = Practice(
+    "after_the_shift",
+    "c",
+    options="abc",
+    reasons={
+        "a": "That needs 500 more in its bias, and it is charged for the bias.",
+        "b": "The penalty resists, but the cost pulls too, and the fit settles between them.",
+        "c": "With this centred feature, the bias is the mean score over 1 + λ. So it rises by "
+        "only 333, and misses by more than before.",
+    },
+)
+
+small_units = Practice(
+    "small_units",
+    "b",
+    options="abc",
+    reasons={
+        "a": "To draw the same line it needs a weight 1000 times larger. What would that "
+        "weight cost?",
+        "b": "The same line would need 1000 times the weight, at a million times the penalty. "
+        "Ridge gives up on the feature.",
+        "c": "The penalty is on the weight, and not on the feature. Small numbers need a large "
+        "weight.",
+    },
+)
+
+ridge_curve = Exercise(
+    "ridge_curve",
+    hints=[
+        "Each bug shows in the figure. What sets a curve's height? And which line lets one "
+        "new input affect the prediction at another?",
+        "`fit_ridge` finds a bias, and `ridge_solution` does not. Measure the means and SDs "
+        "once, and use them twice.",
+        "Keep the first two lines, and fill in the gaps:\n"
+        "mean, deviation = ___, ___\n"
+        "w, b = fit_ridge(___, t_train, lam)\n"
+        "return ___ @ w + ___",
+    ],
+)
+
+
+def curved_samples(rng, n):
+    x = rng.permutation(np.linspace(-1, 2, n)) + rng.uniform(-0.1, 0.1, n)
+    return x, 4 + np.sin(2 * x) + rng.normal(0, 0.3, n)
+
+
+@ridge_curve.group("everyday data", 1)
+def _(rng):
+    for n, m, degree in ((6, 3, 2), (11, 5, 3), (13, 17, 5)):
+        yield *curved_samples(rng, n), rng.uniform(-1, 2, m), degree, price(rng)
+
+
+@ridge_curve.group("one new input, a line, more weights than samples, and integers", 1)
+def _(rng):
+    for n, m, degree in ((8, 1, 3), (7, 4, 1), (5, 3, 7)):
+        yield *curved_samples(rng, n), rng.uniform(-1, 2, m), degree, price(rng)
+    yield rng.permutation(7) - 2, draws.integers(rng, 7), rng.permutation(4), 3, 2
+
+
+def as_asked(Phi_train, Phi):
+    return [(each - Phi_train.mean(axis=0)) / Phi_train.std(axis=0) for each in (Phi_train, Phi)]
+
+
+def each_by_itself(Phi_train, Phi):
+    return [(each - each.mean(axis=0)) / each.std(axis=0) for each in (Phi_train, Phi)]
+
+
+def curve_with(scaled, x_train, t_train, x, degree, lam):
+    Z_train, Z = scaled(*(linlab.polynomial_basis(v, degree)[:, 1:] for v in (x_train, x)))
+    return linlab.predict(Z, *linlab.fit_ridge(Z_train, t_train, lam))
+
+
+@ridge_curve.mistake(
+    "both-bugs",
+    "Both bugs are still there. Why is the whole curve too low? And why should a "
+    "prediction at one input depend on which other inputs you ask about?",
+)
+def _(x_train, t_train, x, degree, lam):
+    return curve_with(each_by_itself, x_train, t_train, x, degree, lam) - t_train.mean()
+
+
+@ridge_curve.mistake(
+    "own-statistics",
+    "The new inputs' columns are standardised with their own means and SDs. The weights "
+    "were fitted to columns on the training set's scale.",
+)
+def _(x_train, t_train, x, degree, lam):
+    return curve_with(each_by_itself, x_train, t_train, x, degree, lam)
+
+
+@ridge_curve.mistake(
+    "no-bias", "The curve has the right shape, but the wrong height. Where is its bias?"
+)
+def _(x_train, t_train, x, degree, lam):
+    return curve_with(as_asked, x_train, t_train, x, degree, lam) - t_train.mean()
+
+
+@ridge_curve.mistake(
+    "penalised-bias", "The bias is shrunk, as the weight of a column of ones would be."
+)
+def _(x_train, t_train, x, degree, lam):
+    return curve_with(as_asked, x_train, t_train, x, degree, lam) - t_train.mean() * lam / (1 + lam)
+
+
+@ridge_curve.mistake(
+    "not-standardised", "The powers are fitted as they are, so they pay different prices."
+)
+def _(x_train, t_train, x, degree, lam):
+    return curve_with(lambda *both: both, x_train, t_train, x, degree, lam)
+
+
+@OwnSample
+def sample(rng):
+    """Both sexes are among the first 20 patients, so that least squares has one solution."""
+    patients = data.diabetes()
+    rows = rng.permutation(len(patients.t))[:100]
+    while np.ptp(patients.column("sex")[rows[:20]]) == 0:
+        rows = rng.permutation(len(patients.t))[:100]
+    return data.DataSet(
+        patients.X[rows], patients.t[rows], patients.names, patients.labels, patients.target_label
+    )
+
+
+def rescue(mine, scaled_by=20, with_penalty=False):
+    Z, costs = linlab.standardize(mine.X[:scaled_by], mine.X), []
+    for lam in (0, 0.01, 0.1, 1, 10):
+        model = linlab.fit_ridge(Z[:20], mine.t[:20], lam)
+        costs.append(linlab.ridge_cost(Z[20:], mine.t[20:], *model, lam * with_penalty))
+    return costs[0] - min(costs[1:])
+
+
+my_rescue = Question(
+    "my_rescue",
+    3,
+    rescue,
+    rtol=0,
+    atol=1.01,
+    hints=[
+        "Fit five models to the training set, one of them with no penalty. Score them all in "
+        "the same way.",
+        "`fit_ridge` with λ = 0 is least squares. `ridge_cost` with λ = 0 is plain J, "
+        "whatever λ the model was fitted with.",
+        "Fill in the gaps, and then subtract:\n"
+        "Z = (my_X - ___) / ___\n"
+        "for lam in (0, 0.01, 0.1, 1, 10):\n"
+        "    w, b = fit_ridge(___, ___, lam)\n"
+        "    print(lam, ridge_cost(___, ___, w, b, ___))",
+    ],
+)
+
+
+@my_rescue.mistake(
+    "penalty-included", "Your validation costs include the penalty. They should be plain J."
+)
+def _(mine):
+    return rescue(mine, with_penalty=True)
+
+
+@my_rescue.mistake(
+    "scaled-by-all",
+    "You standardised with all 100 patients. The means and SDs come from the training set alone.",
+)
+def _(mine):
+    return rescue(mine, scaled_by=100)
+
+
+def steadying_lam(X):
+    smallest, *_, largest = np.linalg.eigvalsh(X.T @ X / len(X))
+    return (largest - 30 * smallest) / 29
+
+
+def standardised(X):
+    return linlab.standardize(X, X)
+
+
+my_steadying_lam = Question(
+    "my_steadying_lam",
+    2,
+    lambda mine: steadying_lam(standardised(mine.X[:20])),
+    rtol=0,
+    atol=0.0006,
+    hints=[
+        "The penalty adds λ to the largest eigenvalue, and also to the smallest. Write their "
+        "ratio, set it to 30, and solve on paper.",
+        "`np.linalg.eigvalsh` lists the eigenvalues, smallest first. You can test your λ with "
+        "`np.linalg.cond(H + lam * np.eye(10))`.",
+        "Solve largest + λ = 30 × (smallest + λ), and fill in the gaps:\n"
+        "s = np.linalg.eigvalsh(___)\n"
+        "print((s[-1] - ___) / ___)",
+    ],
+)
+
+
+@my_steadying_lam.mistake("missing-n", "That is N times too large. H is XᵀX divided by N.")
+def _(mine):
+    return 20 * steadying_lam(standardised(mine.X[:20]))
+
+
+@my_steadying_lam.mistake(
+    "all-patients", "That is for all 100 patients. Use the training set alone."
+)
+def _(mine):
+    return steadying_lam(standardised(mine.X))
+
+
+whiten = Exercise(
+    linlab.whiten,
+    hints=[
+        "Follow the lesson's table on its four samples. Check that you get its C, then the "
+        "eigenvalues 1 and 9, and then each column in turn.",
+        "`np.linalg.eigh` gives s and V. Make a vector of factors, which is 0 for a dropped "
+        "direction and 1 / √s for the others. `* factors` then scales each column.",
+        "Fill in the gaps:\n"
+        "mean = ___\n"
+        "s, V = np.linalg.eigh(___)\n"
+        "kept = s >= ___\n"
+        "factors = np.zeros(len(s))\n"
+        "factors[kept] = ___\n"
+        "turned = (X - mean) @ ___\n"
+        "return (turned * factors) @ ___",
+    ],
+)
 
 
 def uncorrelated(rng, n, d):
@@ -521,6 +830,8 @@ def correlated(rng, n, d):
 
 @whiten.group("everyday data", 1, atol=1e-8)
 def _(rng):
+    # The lesson's worked example comes first, so that a failure is one that can be done by hand.
+    yield np.array([[13.0, 23], [7, 17], [11, 19], [9, 21]]), np.array([[13.0, 20], [13, 23]])
     for n, m, d in ((11, 5, 3), (13, 7, 2), (17, 23, 4)):
         yield correlated(rng, n, d), draws.floats(rng, m, d)
 
@@ -678,3 +989,31 @@ def _(X_train, X):
     variances, V = np.linalg.eigh(covariance(X_train))
     kept = variances >= 1e-12 * variances.max()
     return (X - X_train.mean(axis=0)) @ (V[:, kept] / np.sqrt(variances[kept])) @ V[:, kept].T
+
+
+copied_cloud = Practice(
+    "copied_cloud",
+    "a",
+    options="abc",
+    reasons={
+        "a": "Across the line there is no spread to stretch. That direction is dropped, and "
+        "the other gets an SD of 1.",
+        "b": "Turning and stretching cannot make a second dimension out of one. The copy holds "
+        "nothing new.",
+        "c": "Only the direction across the line is dropped. Along the line, LDL varies as it "
+        "always did.",
+    },
+)
+
+tiny_column = Practice(
+    "tiny_column",
+    "c",
+    options="abc",
+    reasons={
+        "a": "The rule does not look for copies. It compares variances: here about 4e-22 with "
+        "about 900.",
+        "b": "No direction is left alone. Each is either divided by its SD, or multiplied by 0.",
+        "c": "Its variance is far under 1e-13 of LDL's, so it is dropped like a rounding "
+        "error, though it may be the column that matters.",
+    },
+)

@@ -77,9 +77,9 @@ def curvatures(eigenvalues: np.ndarray, lam: float) -> None:
     axes.vlines(places, plain, plain + lam, color=GREY, linewidth=1)
     for added, marker, colour in ((0, "o", BLUE), (lam, "^", VERMILION)):
         values = plain + added
-        label = f"λ = {added:g}: condition number {values[0] / values[-1]:.0f}"
+        label = f"λ = {added:g}: largest over smallest is {values[0] / values[-1]:.0f}"
         axes.semilogy(places, values, marker, color=colour, markersize=7, label=label)
-    axes.set(xlabel="principal direction, steepest first", xticks=places)
+    axes.set(xlabel="eigenvector, steepest first", xticks=places)
     axes.set(ylabel="curvature (eigenvalue + λ)", title="The penalty lifts the flattest directions")
     axes.legend(loc="lower left")
 
@@ -88,10 +88,14 @@ def _true_curve(x: np.ndarray) -> np.ndarray:
     return 2 + np.sin(3 * x)
 
 
-def on_a_basis(ridge_solution: Answer, powers: Answer) -> None:
+def _curved_samples() -> Samples:
     rng = np.random.default_rng(3)
     x = np.linspace(-1, 1, 12) + rng.uniform(-0.05, 0.05, 12)
-    t = _true_curve(x) + rng.normal(0, 0.3, 12)
+    return x, _true_curve(x) + rng.normal(0, 0.3, 12)
+
+
+def on_a_basis(ridge_solution: Answer, powers: Answer) -> None:
+    x, t = _curved_samples()
     fine = np.linspace(x.min(), x.max(), 300)
 
     @figure
@@ -177,6 +181,20 @@ def units(fit_ridge: Answer, bmi: np.ndarray, t: np.ndarray, lam: float) -> None
 
 
 @figure
+def curves(ridge_curve: Answer, degree: int, lam: float) -> None:
+    """One fit, asked about two ranges of inputs. It should agree with itself."""
+    x, t = _curved_samples()
+    whole, axes = plt.subplots()
+    axes.plot(x, t, "o", color=BLUE, markersize=5, label="simulated samples")
+    for low, colour, dashes, name in ((-1, VERMILION, "-", "−1"), (0, BLACK, "--", "0")):
+        grid = np.linspace(low, 1, 150)
+        y = ridge_curve(x, t, grid, degree, lam)
+        axes.plot(grid, y, dashes, color=colour, label=f"asked about {name} to 1")
+    axes.set(xlabel="input x", ylabel="target t", title=f"Degree {degree}, with λ = {lam:g}")
+    whole.legend(loc="outside lower center", ncols=3)
+
+
+@figure
 def directions(X: np.ndarray) -> None:
     centre = X.mean(axis=0)
     variances, vectors = np.linalg.eigh(np.cov(X.T, ddof=0))
@@ -188,6 +206,32 @@ def directions(X: np.ndarray) -> None:
     axes.set(xlabel="total cholesterol (mg/dL)", ylabel="LDL cholesterol (mg/dL)", aspect="equal")
     axes.set_title("The principal directions, drawn 2 SDs each way")
     axes.legend(title="variance along it", loc="upper left")
+
+
+@figure
+def three_moves(X: np.ndarray) -> None:
+    """Two columns. The turn is found as an angle, so that this is no answer to `whiten`."""
+    centred = X - X.mean(axis=0)
+    points = centred[:, 0] + 1j * centred[:, 1]
+    turn = 1j * np.exp(-0.5j * np.angle(np.sum(points**2)))  # stands the long axis upright
+    turned = points * turn
+    divided = turned.real / turned.real.std() + 1j * turned.imag / turned.imag.std()
+    stages = {
+        "Centred": points,
+        "Turned": turned,
+        "Divided": divided,
+        "Turned back": divided / turn,
+    }
+    marked = turned.imag.argmax()
+    whole, row = plt.subplots(1, 4, figsize=(9, 2.9))
+    for axes, (title, cloud) in zip(row, stages.items(), strict=True):
+        _dots(axes, cloud.real, cloud.imag, alpha=0.25)
+        axes.plot(cloud[marked].real, cloud[marked].imag, "D", color=VERMILION, markersize=6)
+        reach = 1.1 * abs(cloud).max()
+        axes.set(title=title, xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
+    for axes, unit in zip(row, ("mg/dL", "mg/dL", "SDs", "SDs"), strict=True):
+        axes.set_xlabel(unit)
+    whole.suptitle("The diamond is the same patient in every panel", fontsize=10)
 
 
 @figure

@@ -2,12 +2,31 @@
 
 import numpy as np
 import pytest
-from course_tools import prose
+from course_tools import exercises, prose, solved
 
 import linlab
 from linlab_kit import data
+from linlab_kit.samples import sample_for
+
+
+def curve(
+    scale="P.std(0)",
+    result="(Q - P.mean(0)) / s @ ridge_solution((P - P.mean(0)) / s, t, lam) + t.mean()",
+):
+    return f"""
+    def ridge_curve(x_train, t, x, degree, lam):
+        P, Q = (np.vander(v, degree + 1)[:, :-1] for v in (x_train, x))
+        s = {scale}
+        return {result}
+    """
+
 
 RIGHT = {
+    "ridge_curve": [
+        curve(),
+        curve(result="np.c_[Q / s, np.ones(len(x))] @ np.append(*fit_ridge(P / s, t, lam))"),
+        curve("np.sqrt((P * P).mean(0) - P.mean(0) ** 2) + 1e-12"),
+    ],
     "l2_penalty": [
         "lambda w: sum(v * v for v in w) / 2",
         "lambda w: 0.5 * np.linalg.norm(w) ** 2",
@@ -110,6 +129,13 @@ def whiten(X_train, X):
 """
 
 WRONG = {
+    "ridge_curve": [
+        "ridge_curve = faulty_ridge_curve",
+        curve("P.std(0, ddof=1)"),
+        curve("P.std()"),
+        curve("Q.std(0)"),
+        curve(result="(Q - Q.mean(0)) / s @ fit_ridge(P / s, t, lam)[0] + t.mean()"),
+    ],
     "l2_penalty": [
         "lambda w: len(w) * np.var(w) / 2",
         "def l2_penalty(w):\n w **= 2\n return w.sum() / 2",
@@ -169,7 +195,12 @@ WRONG = {
 }
 
 # Changed lines that pass, and why each is still right.
+ANY_CENTRE = "The free bias takes up any shift that both tables share."
 EQUIVALENT = {
+    "ridge_curve": {
+        "mean, deviation = (Phi_train.sum(axis=0), Phi_train.std(axis=0))": ANY_CENTRE,
+        "mean, deviation = (Phi_train.mean(), Phi_train.std(axis=0))": ANY_CENTRE,
+    },
     "ridge_gradient": {
         "return (X.T @ residuals / len(X) + lam * w, np.mean(residuals))": "Both lengths are N.",
     },
@@ -212,3 +243,50 @@ def test_ridge_splits_a_weight_evenly_between_copies():
     patients = data.diabetes()
     w, _ = linlab.fit_ridge(patients.columns("ldl", "ldl"), patients.t, 1)
     assert w[0] == pytest.approx(w[1])
+
+
+def test_the_numbers_in_the_practice_questions():
+    patients, text = data.diabetes(), prose("08_ridge")
+    X, t = linlab.standardize(patients.X[:20], patients.X[:20]), patients.t[:20]
+    low, *_, high = np.linalg.eigvalsh(X.T @ X / 20)
+    assert f"from about {low:.4f} to about {high:.1f}," in text
+    assert [round(s / (s + 0.1), 2) for s in (high, low)] == [0.98, 0.01]
+    design = linlab.add_bias_column(X[:, [8]])
+    rise = linlab.ridge_solution(design, t + 500, 0.5) - linlab.ridge_solution(design, t, 0.5)
+    assert rise.round().tolist() == [333, 0]
+
+
+def test_the_worked_examples_of_whitening():
+    X, V = np.array([[13, 23], [7, 17], [11, 19], [9, 21]]), np.array([[1, 1], [-1, 1]]) / 2**0.5
+    centred, text = X - X.mean(axis=0), prose("08_ridge").replace("−", "-")
+    assert np.allclose(np.cov(X.T, ddof=0), [[5, 4], [4, 5]])
+    assert np.allclose(V * [1, 9] @ V.T, [[5, 4], [4, 5]])
+    for row in zip(X, centred, centred @ V, centred @ V / [1, 3], linlab.whiten(X, X), strict=True):
+        assert " | ".join("({:g}, {:g})".format(*pair.round(2) + 0) for pair in row) in text
+    for train, new in ((X.tolist(), [[13, 20]]), ([[0, 0], [2, 2]], [[3, 1]])):
+        result = linlab.whiten(np.array(train), np.array(new))[0]
+        assert f"`{train}`" in text
+        assert "`{}` | `[[{:.3g}, {:.3g}]]`".format(new, *result) in text
+
+
+def test_whitening_erases_a_column_in_tiny_units_unless_it_is_standardised():
+    ldl = data.diabetes().column("ldl")
+    X = np.column_stack([ldl, np.random.default_rng(0).normal(1e-10, 2e-11, len(ldl))])
+    Z, whiten = linlab.standardize(X, X), solved("08_ridge")["whiten"]
+    assert f"with an SD of {ldl.std():.0f}." in prose("08_ridge")
+    assert whiten(X, X).std(axis=0) == pytest.approx([1, 0], abs=1e-6)
+    assert whiten(Z, Z).std(axis=0) == pytest.approx([1, 1])
+
+
+def test_a_students_own_route_gives_the_marked_answers():
+    questions, own = exercises("08_ridge"), solved("08_ridge")
+    for student in range(100):
+        mine = sample_for(student, questions["my_rescue"].sample)
+        Z, t = (mine.X - mine.X[:20].mean(axis=0)) / mine.X[:20].std(axis=0), mine.t
+        models = [own["fit_ridge"](Z[:20], t[:20], lam) for lam in (0, 0.01, 0.1, 1, 10)]
+        plain, *ridge = (round(own["ridge_cost"](Z[20:], t[20:], *m, 0)) for m in models)
+        assert abs(plain - min(ridge) - questions["my_rescue"].reference(mine)) <= 1
+
+        lam = questions["my_steadying_lam"].reference(mine)
+        assert lam > 0
+        assert np.linalg.cond(Z[:20].T @ Z[:20] / 20 + lam * np.eye(10)) == pytest.approx(30)
