@@ -4,7 +4,8 @@ import numpy as np
 
 import linlab
 from linlab_grader import draws
-from linlab_grader.checks import Exercise, Inputs
+from linlab_grader.checks import Exercise, Inputs, OwnSample, Practice, Question, Value
+from linlab_kit import data
 
 
 def alternating(rng, count, low, high):
@@ -16,7 +17,15 @@ def shrunk(z, gamma):
     return np.sign(z) * np.maximum(np.abs(z) - gamma, 0)
 
 
-lq_penalty = Exercise(linlab.lq_penalty)
+lq_penalty = Exercise(
+    linlab.lq_penalty,
+    hints=[
+        "Take each weight's size, raise it to the power q, and add up.",
+        "`np.abs` gives the sizes. It must come before the power, since a negative number has "
+        "no square root.",
+        "Fill in the gaps:\nreturn np.sum(___ ** ___)",
+    ],
+)
 
 
 @lq_penalty.group("everyday weights", 0.5)
@@ -83,7 +92,30 @@ def _(w, q):
     return np.sum(np.abs(w) * q)
 
 
-soft_threshold = Exercise(linlab.soft_threshold)
+not_convex = Practice(
+    "not_convex",
+    "a",
+    options="abcd",
+    reasons={
+        "a": "The midpoint's penalty is 2 × √0.5 = 1.41, so it lies outside the region, though "
+        "both ends are inside.",
+        "b": "The midpoint's penalty is exactly 1, so it lies on the edge, which counts as "
+        "inside. Corners do not spoil convexity.",
+        "c": "The midpoint's penalty is 0.5, which is well inside.",
+        "d": "The midpoint's penalty is 0.125. A high power makes a fraction smaller.",
+    },
+)
+
+
+soft_threshold = Exercise(
+    linlab.soft_threshold,
+    hints=[
+        "Deal with the size and the sign separately. The size loses gamma, but never goes "
+        "below zero.",
+        "See `np.abs`, `np.sign` and `np.maximum`. Each works on a number, and on an array.",
+        "Fill in the gaps:\nsize = np.maximum(___, ___)\nreturn ___ * size",
+    ],
+)
 
 
 @soft_threshold.group("arrays", 1)
@@ -179,7 +211,15 @@ def _(z, gamma):
     return z / np.abs(z) * np.maximum(np.abs(z) - gamma, 0)
 
 
-lasso_max_lambda = Exercise(linlab.lasso_max_lambda)
+lasso_max_lambda = Exercise(
+    linlab.lasso_max_lambda,
+    hints=[
+        "Compute the slope for every feature. λ must match the steepest, whichever its sign.",
+        "`X.T @ residuals` does all the sums at once. Here each residual is the mean target "
+        "less that row's target.",
+        "Fill in the gaps:\nslopes = X.T @ (___) / ___\nreturn np.max(___)",
+    ],
+)
 
 
 def slopes_at_zero(X, t):
@@ -295,7 +335,31 @@ def _(X, t):
     return np.abs(X.T * (t.mean() - t)).mean(axis=1).max()
 
 
-lasso_step = Exercise(linlab.lasso_step)
+first_to_enter = Practice(
+    "first_to_enter",
+    "c",
+    options="abcd",
+    reasons={
+        "a": "That is total cholesterol, which comes in late. Its large weight is mostly "
+        "cancelled by others, and they are all still zero here.",
+        "b": "We standardised, so every column has the same spread.",
+        "c": "For a standardised column, the slope's size is the size of that correlation "
+        "times the score's SD. The steepest slope is the first to beat λ.",
+        "d": "Ridge would do that. Here each weight stays at zero until its own slope beats λ.",
+    },
+)
+
+
+lasso_step = Exercise(
+    linlab.lasso_step,
+    hints=[
+        "Make the gradient step, and then threshold the weights that it gives. Compare the "
+        "two formulas to find γ.",
+        "`gradient_step` returns the new weights and the new bias. Only the weights go "
+        "through `soft_threshold`.",
+        "Fill in the gaps:\nz, b = gradient_step(___)\nreturn soft_threshold(___, ___), ___",
+    ],
+)
 
 
 def stepped(X, t, w, b, alpha):
@@ -422,8 +486,41 @@ def _(X, t, w, b, alpha, lam):
     return threshold_by(X, t, w, b, alpha, alpha * lam)[0]
 
 
+first_step_keeps = Practice(
+    "first_step_keeps",
+    "b",
+    options="abcd",
+    reasons={
+        "a": "The threshold is αλ = 4, but it acts on the step, which is α times the bar. "
+        "Which bars make a step longer than 4?",
+        "b": "The step is α times the bar, and the threshold is α times λ. The α cancels, so a "
+        "weight survives where its slope beats λ.",
+        "c": "The threshold treats each weight by itself, so any number of them can survive.",
+        "d": "A weight that steps less than αλ from zero is sent all the way back.",
+    },
+)
+
+
 # There are only five problems, since an answer may take many thousands of steps on each.
-fit_lasso = Exercise(linlab.fit_lasso)
+fit_lasso = Exercise(
+    linlab.fit_lasso,
+    hints=[
+        "There are three parts: work out α, start from zeros, and repeat `lasso_step`. "
+        "Stopping once nothing moves makes the figures faster.",
+        "`np.column_stack` adds the ones, which are only for finding α. `np.append(w, b)` "
+        "joins the parameters, so that you can compare them before and after a step.",
+        "Fill in the gaps:\n"
+        "Phi = np.column_stack([___, X])\n"
+        "alpha = 1 / ___\n"
+        "w, b = ___, 0.0\n"
+        "for _ in range(5000):\n"
+        "    before = np.append(w, b)\n"
+        "    w, b = ___\n"
+        "    if np.abs(___).max() < 1e-5:\n"
+        "        break\n"
+        "return w, b",
+    ],
+)
 BY_OBJECTIVE = {"rule": "least_lasso_objective", "rtol": 1e-4}
 
 
@@ -590,3 +687,198 @@ def _(X, t, lam):
 )
 def _(X, t, lam):
     return np.zeros(X.shape[1]), 0.0
+
+
+late_growth = Practice(
+    "late_growth",
+    "d",
+    options="abcd",
+    reasons={
+        "a": "Taken alone, each goes with a slightly higher score. A weight is an effect with "
+        "the others held fixed, and it does not show a cause.",
+        "b": "Then they would have come in first. The size of a weight is no measure of that, "
+        "where columns overlap.",
+        "c": "At this rate no step can raise the objective. Exact least squares has such "
+        "weights too.",
+        "d": "This is collinearity. The pair buys a tiny fall in the cost with a lot of "
+        "weight, which is worth it only when weight is nearly free.",
+    },
+)
+
+true_genes = Practice(
+    "true_genes",
+    "b",
+    options="abc",
+    reasons={
+        "a": "The false genes are held at zero by the penalty. Does the penalty stop acting on "
+        "the true ones?",
+        "b": "A price that is high enough to keep out 195 false genes is paid by the true ones "
+        "too.",
+        "c": "The dropped genes have no effect to stand in for. Think of what soft "
+        "thresholding does to a survivor.",
+    },
+)
+
+
+def kept_genes(X, t, lam=0.7):
+    return abs(linlab.fit_lasso(X, t, lam)[0]) > 0.001
+
+
+def refitted(X_genes, t_genes):
+    return linlab.fit_linear(X_genes[:, kept_genes(X_genes, t_genes)], t_genes)[0]
+
+
+refitted = Value(
+    refitted,
+    given="X_genes, t_genes",
+    hints=[
+        "There are two fits. All that the second takes from the first is which columns to use.",
+        "An array of True and False picks columns, as in `X_genes[:, kept]`. "
+        "`np.linalg.lstsq(design, t_genes, rcond=None)[0]` is least squares, and a column of "
+        "ones supplies the bias.",
+        "Fill in the gaps:\n"
+        "w, b = fit_lasso(___)\n"
+        "kept = ___ > 0.001\n"
+        "design = np.column_stack([___, ___])\n"
+        "refitted = np.linalg.lstsq(design, t_genes, rcond=None)[0][___]",
+    ],
+)
+
+
+# A refit by `fit_lasso` with no penalty is right, so its unfinished digits are forgiven.
+@refitted.group("other studies", 2, rtol=0.02)
+def _(rng):
+    """One gene is kept with a small weight, and one is dropped that a lower price would keep."""
+    for n, lasso_weights in ((12, [2, 0, -1.5, 0.3, 0]), (15, [0, -2.5, 0, 0.25, 0, 1.5])):
+        X, _ = gentle_problem(rng, n, np.zeros(len(lasso_weights)), 0.15, (1.2, 0.9))
+        w = rng.permutation(lasso_weights) * rng.uniform(0.9, 1.1, len(lasso_weights))
+        # The lasso finds w if the cost's slope is λ in size at each kept gene, and less elsewhere.
+        pulls = 0.7 * np.where(w == 0, rng.uniform(0.6, 0.7, len(w)), np.sign(w))
+        yield X, X @ (w + np.linalg.solve(np.cov(X.T, ddof=0), pulls)) + rng.uniform(3, 4)
+
+
+@refitted.mistake("not-refitted", "Those are the lasso's own weights, still shrunk. Fit again.")
+def _(X_genes, t_genes):
+    return linlab.fit_lasso(X_genes, t_genes, 0.7)[0][kept_genes(X_genes, t_genes)]
+
+
+@refitted.mistake("no-bias", "Your second fit has no bias. Give it a column of ones.")
+def _(X_genes, t_genes):
+    return linlab.least_squares(X_genes[:, kept_genes(X_genes, t_genes)], t_genes)
+
+
+@refitted.mistake("bias-included", "The first of your numbers is the bias. Leave it out.")
+def _(X_genes, t_genes):
+    w, b = linlab.fit_linear(X_genes[:, kept_genes(X_genes, t_genes)], t_genes)
+    return np.append(b, w)
+
+
+@refitted.mistake("positive-only", "You lose the genes with negative weights. Compare sizes.")
+def _(X_genes, t_genes):
+    kept = linlab.fit_lasso(X_genes, t_genes, 0.7)[0] > 0.001
+    return linlab.fit_linear(X_genes[:, kept], t_genes)[0]
+
+
+@refitted.mistake(
+    "all-genes-fitted",
+    "You fit all the genes, and then pick weights out. Fit the kept genes alone.",
+)
+def _(X_genes, t_genes):
+    return linlab.fit_linear(X_genes, t_genes)[0][kept_genes(X_genes, t_genes)]
+
+
+elastic_step = Practice(
+    "elastic_step",
+    "a",
+    options="abc",
+    reasons={
+        "a": "Ridge's penalty is smooth, so it can join the cost in the gradient step. The "
+        "threshold still deals with the corners.",
+        "b": "That is just the lasso at a higher price. Ridge's pull grows with the weight, "
+        "and a threshold's does not.",
+        "c": "A threshold is the cure for a corner, and ridge's penalty has none. Which move "
+        "handles smooth terms?",
+    },
+)
+
+
+@OwnSample
+def sample(rng):
+    patients = data.diabetes()
+    rows = rng.permutation(len(patients.t))[:160]
+    return data.DataSet(
+        patients.X[rows], patients.t[rows], patients.names, patients.labels, patients.target_label
+    )
+
+
+def price_of_entry(mine, count):
+    """Down the path in long strides to the first price that keeps so many, and then by halving."""
+    X = linlab.standardize(mine.X, mine.X)
+    lam = linlab.lasso_max_lambda(X, mine.t)
+    for stride in 4 / 2 ** np.arange(9):
+        while np.count_nonzero(linlab.fit_lasso(X, mine.t, max(lam - stride, 0))[0]) < count:
+            lam -= stride
+    return lam
+
+
+my_third_price = Question(
+    "my_third_price",
+    2,
+    lambda mine: price_of_entry(mine, 3),
+    rtol=0,
+    atol=0.22,
+    hints=[
+        "Search for it. Find one λ that keeps fewer than three features and one that keeps "
+        "three or more, and close in from both sides.",
+        "`lasso_max_lambda` says where to start. `np.sum(np.abs(w) > 0.001)` counts the "
+        "features kept. Go down in steps of 5, then of 1, and then of 0.1.",
+        "Fill in the gaps, and run it again with a narrower range:\n"
+        "for lam in np.arange(___, ___, -___):\n"
+        "    w, b = fit_lasso(___)\n"
+        "    print(lam, ___)",
+    ],
+)
+
+
+@my_third_price.mistake(
+    "third-slope",
+    "That is the third steepest slope at zero weights. The slopes change once the first "
+    "weights have moved.",
+)
+def _(mine):
+    return np.sort(abs(slopes_at_zero(linlab.standardize(mine.X, mine.X), mine.t)))[-3]
+
+
+@my_third_price.mistake("first-feature", "That is where the first feature comes in.")
+def _(mine):
+    return linlab.lasso_max_lambda(linlab.standardize(mine.X, mine.X), mine.t)
+
+
+def weights_of_halves(mine):
+    halves = zip(np.split(linlab.standardize(mine.X, mine.X), 2), np.split(mine.t, 2), strict=True)
+    return [linlab.fit_lasso(X, t, 15)[0] for X, t in halves]
+
+
+my_disagreement = Question(
+    "my_disagreement",
+    2,
+    lambda mine: abs(np.subtract(*weights_of_halves(mine))).max(),
+    rtol=0,
+    atol=0.2,
+    hints=[
+        "Two fits give two vectors of ten weights. Compare them feature by feature. A gap "
+        "counts whichever study is the higher.",
+        "`my_X[:80]` and `my_X[80:]` are the halves. See `np.abs` and `np.max`. Your "
+        "`fit_lasso` must run until it settles: check that more steps leave your number "
+        "alone.",
+        "Fill in the gaps:\n"
+        "w_first, _ = fit_lasso(___, ___, 15)\n"
+        "w_last, _ = fit_lasso(___, ___, 15)\n"
+        "print(np.max(___))",
+    ],
+)
+
+
+@my_disagreement.mistake("gaps-added", "You add up all ten gaps. Give the largest alone.")
+def _(mine):
+    return abs(np.subtract(*weights_of_halves(mine))).sum()

@@ -146,6 +146,51 @@ def path(fit_lasso: Answer, X: np.ndarray, t: np.ndarray, names: list[str]) -> N
     axes.legend(title="in order of entry", loc="center left", bbox_to_anchor=(1, 0.5))
 
 
+def held_out_costs(fit_lasso: Answer, X: np.ndarray, t: np.ndarray, lam: float) -> np.ndarray:
+    """The cost on each of five folds, of the lasso that is standardised and fitted without it."""
+    costs = []
+    for unseen in np.arange(len(t)) % 5 == np.arange(5)[:, None]:
+        Z = (X - X[~unseen].mean(axis=0)) / X[~unseen].std(axis=0)
+        w, b = fit_lasso(Z[~unseen], t[~unseen], lam)
+        costs.append(np.mean((np.dot(Z[unseen], w) + b - t[unseen]) ** 2) / 2)
+    return np.array(costs)
+
+
+def one_standard_error(costs: np.ndarray) -> tuple[float, int]:
+    """The highest mean cost that the rule allows, and the last row of `costs` within it."""
+    means = costs.mean(axis=1)
+    best = costs[means.argmin()]
+    allowed = best.mean() + best.std(ddof=1) / np.sqrt(len(best))
+    return allowed, int(np.argmax(np.cumsum(means <= allowed)))
+
+
+@figure
+def cross_validated(fit_lasso: Answer, X: np.ndarray, t: np.ndarray, lams: list[float]) -> None:
+    costs = np.array([held_out_costs(fit_lasso, X, t, lam) for lam in lams])
+    means, (allowed, chosen) = costs.mean(axis=1), one_standard_error(costs)
+    Z = (X - X.mean(axis=0)) / X.std(axis=0)
+    kept = [str(np.sum(np.abs(fit_lasso(Z, t, lam)[0]) > 1e-3)) for lam in lams]
+    _, axes = plt.subplots(figsize=(7.5, 4))
+    axes.semilogx(lams, means, "o-", color=VERMILION, label="mean cost on the unseen fold")
+    axes.axhline(allowed, color=GREY, linestyle="--", label="the lowest, plus one standard error")
+    axes.annotate(
+        f"the rule picks λ = {lams[chosen]:g}",
+        (lams[chosen], means[chosen]),
+        (25, 45),
+        textcoords="offset points",
+        arrowprops={"arrowstyle": "->", "relpos": (0, 0)},
+    )
+    axes.set(xlabel="λ, falling to the right", ylabel="cost J (points²)")
+    axes.set_xticks(lams, [f"{lam:g}" for lam in lams])
+    axes.invert_xaxis()
+    top = axes.secondary_xaxis("top")
+    top.set_xticks(lams, kept)
+    top.set_xlabel("features kept, when fitted to all the patients")
+    for each in (axes, top):
+        each.minorticks_off()
+    axes.legend(loc="upper right")
+
+
 def simulated_genes() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The levels of 200 genes in 50 patients, their targets, and the true weights."""
     rng = np.random.default_rng(1)

@@ -2,13 +2,20 @@
 
 import numpy as np
 import pytest
-from course_tools import answer, prose, sheet, solved
+from course_tools import answer, exercises, prose, sheet, solved
 
 import linlab
 from linlab_kit import data
-from linlab_kit.figures.lasso import PATH_LAMS, order_of_entry, simulated_genes
+from linlab_kit.figures.lasso import (
+    PATH_LAMS,
+    held_out_costs,
+    one_standard_error,
+    order_of_entry,
+    simulated_genes,
+)
 from linlab_kit.marking.rules import RULES
 from linlab_kit.marking.verdict import mark_function
+from linlab_kit.samples import sample_for
 
 LESSON = "09_lasso"
 
@@ -24,7 +31,16 @@ def descent(step="lasso_step(X, t, w, b, alpha, lam)", alpha="1 / L", steps=80, 
     """
 
 
+def refit(fit="fit_lasso(X, t_genes, 0)[0]", kept="w != 0", lam=0.7):
+    return f"w, b = fit_lasso(X_genes, t_genes, {lam})\nX = X_genes[:, {kept}]\nrefitted = {fit}"
+
+
 RIGHT = {
+    "refitted": [
+        refit(),
+        refit("list(np.linalg.pinv(X - X.mean(0)) @ t_genes)", "np.flatnonzero(abs(w) > 1e-3)"),
+        refit("np.linalg.lstsq(np.c_[X, np.ones(len(X))], t_genes)[0][:-1]"),
+    ],
     "lq_penalty": [
         "lambda w, q: sum(abs(v) ** q for v in w.tolist())",
         "lambda w, q: np.linalg.norm(w, q) ** q",
@@ -89,6 +105,13 @@ RIGHT = {
 }
 
 WRONG = {
+    "refitted": [
+        "refitted = [2.976, -2.012, 2.638, -2.871, 1.857]",
+        refit(lam=0.3),
+        refit(kept="abs(w) > 0.5"),
+        refit("fit_lasso(X, t_genes, 0.7)[0]"),
+        refit("w[w != 0] + 0.7 * np.sign(w[w != 0])"),
+    ],
     "lq_penalty": [
         "lambda w, q: np.sum(np.abs(w) ** max(int(q), 1))",
         "lambda w, q: np.sum((np.abs(w) + 1e-12) ** q)",
@@ -152,11 +175,15 @@ WRONG = {
 ANY_START = "The steps reach the same least objective from any start."
 RUNS_ON = "It only stops later, or at the limit of steps."
 EQUIVALENT = {
+    "refitted": {
+        "kept = np.abs(fit_lasso(X_genes, t_genes, 0.7)[0]) >= 0.001": "No weight is on the line.",
+        "refitted = np.linalg.lstsq(design, t_genes)[0][1:]": "That is NumPy 2's default.",
+    },
     "lasso_max_lambda": {"slopes = X.T @ (t.mean() - t) / len(X)": "Both lengths are N."},
     "fit_lasso": {
-        "A = np.column_stack([np.ones(len(X)), X])": "Both lengths are N.",
-        "alpha = 1 / np.linalg.eigvalsh(A.T @ A / len(X)).max()": "Both lengths are N.",
-        "alpha = 1 / np.linalg.eigvalsh(A.T @ A).max()": "Shorter steps arrive too, only later.",
+        "Phi = np.column_stack([np.ones(len(X)), X])": "Both lengths are N.",
+        "alpha = 1 / np.linalg.eigvalsh(Phi.T @ Phi / len(X)).max()": "Both lengths are N.",
+        "alpha = 1 / np.linalg.eigvalsh(Phi.T @ Phi).max()": "Shorter steps arrive too, but late.",
         "w, b = (np.zeros(X.shape[1]), 1.0)": ANY_START,
         "w, b = (np.zeros(X.shape[1]), -1.0)": ANY_START,
         "w, b = (np.ones(X.shape[1]), 0.0)": ANY_START,
@@ -217,17 +244,15 @@ def test_the_numbers_in_the_prose():
     X, t = linlab.standardize(patients.X, patients.X), patients.t
     fit = solved(LESSON)["fit_lasso"]
     order = order_of_entry(np.array([fit(X, t, lam)[0] for lam in PATH_LAMS]))
-    sparse, full = (linlab.fit_lasso(X, t, lam) for lam in (10, 0))
-    four, ten = (linlab.r_squared(linlab.predict(X, *model), t) for model in (sparse, full))
+    sparse = linlab.fit_lasso(X, t, 7)
     by_hand = [linlab.lq_penalty(np.array([4, 0, -9]), q) for q in (2, 1, 0.5)]
     moved = linlab.soft_threshold(np.array([3, 0.4, -2.5]), 1)
     genes, _, truth = simulated_genes()
     for phrase in (
         "gives {:g} for $q = 2$, {:g} for $q = 1$, and {:g} for".format(*by_hand),
         "become ${:g}$, ${:g}$ and ${:g}$".format(*moved),
-        f"falls below {linlab.lasso_max_lambda(X, t):.1f}?",
+        f"is {linlab.lasso_max_lambda(X, t):.1f}. As",
         f"the order {', '.join(str(j + 1) for j in order)}.",
-        f"$R^2 = {four:.2f}$, against {ten:.2f}",
         "{} simulated patients and {} genes".format(*genes.shape),
     ):
         assert phrase in text
@@ -238,3 +263,51 @@ def test_the_numbers_in_the_prose():
 def test_some_price_finds_exactly_the_true_genes():
     X, t, truth = simulated_genes()
     assert np.array_equal(np.sign(linlab.fit_lasso(X, t, 0.7)[0]), np.sign(truth))
+
+
+def test_the_clinics_answer_comes_from_unseen_patients():
+    patients, text, fit = data.diabetes(), prose(LESSON), solved(LESSON)["fit_lasso"]
+    X, t, lams = patients.X, patients.t, [0.3, 1, 2, 3, 5, 7, 10, 15, 20, 30]
+    costs = np.array([held_out_costs(fit, X, t, lam) for lam in lams])
+    chosen = lams[one_standard_error(costs)[1]]
+    four, ten, none = (
+        np.sqrt(2 * held_out_costs(linlab.fit_lasso, X, t, lam).mean()) for lam in (chosen, 0, 100)
+    )
+    for phrase in (
+        rf"lowest at $\lambda = {lams[costs.mean(axis=1).argmin()]}$",
+        rf"rule picks $\lambda = {chosen}$",
+        f"is {four:.1f} points. Least squares with all ten has {ten:.1f},",
+        f"mean score has {none:.1f}.",
+        f"about {four / ten - 1:.0%} more",
+    ):
+        assert phrase in text
+
+
+def test_the_facts_in_the_practice_questions():
+    patients = data.diabetes()
+    X, t = linlab.standardize(patients.X, patients.X), patients.t
+    correlations = np.corrcoef(X.T, t)[-1, :-1]
+    assert patients.names[abs(correlations).argmax()] == "bmi"
+    assert patients.names[abs(linlab.fit_linear(X, t)[0]).argmax()] == "tc"
+    assert (correlations[4:6] > 0).all()
+    w, _ = linlab.lasso_step(X, t, np.zeros(10), 0, 0.2, 20)
+    assert np.array_equal(w != 0, abs(correlations) * t.std() > 20)
+
+
+def test_refitting_undoes_most_of_the_shrinking():
+    X, t, truth = simulated_genes()
+    shrunk, real = linlab.fit_lasso(X, t, 0.7)[0], truth != 0
+    assert (abs(shrunk[real]) < abs(truth[real]) - 0.4).all()
+    assert abs(linlab.fit_linear(X[:, real], t)[0] - truth[real]).max() < 0.2
+
+
+def test_a_few_hundred_steps_give_the_marked_answers():
+    questions, fit = exercises(LESSON), answer(LESSON, "fit_lasso", descent(steps=300))
+    for student in range(25):
+        mine = sample_for(student, questions["my_third_price"].sample)
+        X, t = (mine.X - mine.X.mean(axis=0)) / mine.X.std(axis=0), mine.t
+        price = questions["my_third_price"].reference(mine)
+        counts = [np.sum(abs(fit(X, t, price + gap)[0]) > 0.001) for gap in (-0.03, 0.03)]
+        assert counts[0] >= 3 > counts[1]
+        gap = abs(fit(X[:80], t[:80], 15)[0] - fit(X[80:], t[80:], 15)[0]).max()
+        assert abs(round(gap, 1) - questions["my_disagreement"].reference(mine)) < 0.2
