@@ -1,10 +1,12 @@
 """How 11_kernels is marked."""
 
+import matplotlib.pyplot as plt
 import numpy as np
 
 import linlab
 from linlab_grader import draws
-from linlab_grader.checks import Exercise
+from linlab_grader.checks import Exercise, Figure, OwnSample, Practice, Question
+from linlab_kit import data
 
 # Rows of A, rows of B, and features.
 EVERYDAY = ((5, 7, 3), (11, 4, 2), (3, 8, 5))
@@ -44,7 +46,16 @@ def dual_weights(K, t, shift):
     return np.linalg.solve(K + shift * np.eye(len(K)), t)
 
 
-polynomial_kernel = Exercise(linlab.polynomial_kernel)
+polynomial_kernel = Exercise(
+    linlab.polynomial_kernel,
+    hints=[
+        "First make the table of dot products, of each row of A with each row of B. The rest "
+        "acts on each entry alone.",
+        "`@` pairs the rows of its left side with the columns of its right side, and `.T` "
+        "turns rows into columns. `**` is a power.",
+        "Fill in the gaps:\nproducts = ___  # (N_A, N_B)\nreturn (___) ** ___",
+    ],
+)
 
 
 @polynomial_kernel.group("everyday data", 1)
@@ -143,7 +154,18 @@ def _(A, B, degree):
     return (1 + A @ A.T) ** degree
 
 
-gaussian_kernel = Exercise(linlab.gaussian_kernel)
+gaussian_kernel = Exercise(
+    linlab.gaussian_kernel,
+    hints=[
+        "First make the table of squared distances. Then apply the formula to each entry.",
+        "`A[:, None, :] - B[None, :, :]` holds every difference, with the features on its "
+        "last axis. Put brackets round all that you divide by.",
+        "Fill in the gaps:\n"
+        "differences = A[:, None, :] - B[None, :, :]\n"
+        "squared = np.sum(___, axis=___)\n"
+        "return np.exp(___)",
+    ],
+)
 
 
 @gaussian_kernel.group("everyday data", 1)
@@ -257,7 +279,15 @@ def kernel_matrix(rng, n):
     return rows @ rows.T + np.diag(rng.uniform(0.5, 1.5, n))
 
 
-kernel_ridge = Exercise(linlab.kernel_ridge)
+kernel_ridge = Exercise(
+    linlab.kernel_ridge,
+    hints=[
+        "Step 3 is a matrix times the unknown a, equal to t. Build that matrix, and solve.",
+        "`np.eye(N)` is the identity matrix, and `np.linalg.solve(matrix, right_side)` "
+        "solves. Try it on the example by hand.",
+        "Fill in the gaps:\nN = ___\nreturn np.linalg.solve(K + ___, ___)",
+    ],
+)
 
 
 @kernel_ridge.group("everyday data", 1)
@@ -381,13 +411,95 @@ def _(K, t, lam):
     return t / (K + lam * len(t) * np.eye(len(t)))
 
 
+def labelled_points(x, y):
+    plt.scatter(x, y)
+    plt.xlabel("residual")
+    plt.ylabel("dual weight")
+
+
+def plot_dual_weights(K, t, lam):
+    a = dual_weights(K, t, lam * len(t))
+    labelled_points(K @ a - t, a)
+
+
+plot_dual_weights = Figure(
+    plot_dual_weights,
+    hints=[
+        "In the sum that predicts, put training sample j in place of the new sample. The "
+        "kernels in that sum are then one row of K.",
+        "`kernel_ridge` gives the dual weights. `plt.scatter(across, up)` draws points, and "
+        "`plt.xlabel` and `plt.ylabel` name the axes.",
+        "Fill in the gaps:\n"
+        "a = ___\n"
+        "y = ___ @ ___\n"
+        "plt.scatter(___, ___)\n"
+        "plt.xlabel(___)\n"
+        "plt.ylabel(___)",
+    ],
+)
+
+
+@plot_dual_weights.group("everyday data, and integer targets", 2)
+def _(rng):
+    yield kernel_matrix(rng, 7), draws.floats(rng, 7) + 1, rng.uniform(0.25, 0.4)
+    yield kernel_matrix(rng, 5), rng.permutation(5) + 1, rng.uniform(0.4, 0.7)
+
+
+@plot_dual_weights.mistake(
+    "residual-reversed",
+    "Your residuals have the other sign. In this course the residual is the prediction "
+    "less the target.",
+)
+def _(K, t, lam):
+    a = dual_weights(K, t, lam * len(t))
+    labelled_points(t - K @ a, a)
+
+
+@plot_dual_weights.mistake(
+    "predictions-across",
+    "The horizontal axis shows the predictions. A residual also involves the target.",
+)
+def _(K, t, lam):
+    a = dual_weights(K, t, lam * len(t))
+    labelled_points(K @ a, a)
+
+
+@plot_dual_weights.mistake(
+    "weights-as-predictions",
+    "You subtract the targets from the dual weights. Those are not predictions until K "
+    "has acted on them.",
+)
+def _(K, t, lam):
+    a = dual_weights(K, t, lam * len(t))
+    labelled_points(a - t, a)
+
+
+@plot_dual_weights.mistake(
+    "targets-as-weights",
+    "You predict with K times the targets. The sum that predicts holds the dual weights.",
+)
+def _(K, t, lam):
+    labelled_points(K @ t - t, dual_weights(K, t, lam * len(t)))
+
+
 def studies(rng, matrices):
     """Targets lie well above zero, so that a model with a bias predicts something else."""
     for X_train, X in matrices:
         yield X_train, rng.uniform(1, 6, len(X_train)), X, a_width(rng), a_lam(rng)
 
 
-kernel_predict = Exercise(linlab.kernel_predict)
+kernel_predict = Exercise(
+    linlab.kernel_predict,
+    hints=[
+        "You need two kernel matrices: one to fit the heights of the bumps, and one to read "
+        "the bumps at the new rows.",
+        "The first is (N, N), and goes to `kernel_ridge`. The second is (N_new, N), and "
+        "multiplies the dual weights.",
+        "Fill in the gaps:\n"
+        "a = kernel_ridge(gaussian_kernel(___, ___, width), t, lam)\n"
+        "return gaussian_kernel(___, ___, width) @ ___",
+    ],
+)
 
 
 @kernel_predict.group("everyday data", 1)
@@ -510,3 +622,173 @@ def _(X_train, t, X, width, lam):
 def _(X_train, t, X, width, lam):
     a = dual_weights(bumps(X_train, X_train, width), t, lam * len(t))
     return np.sum(bumps(X, X_train, width) * a)
+
+
+@OwnSample
+def sample(rng):
+    biopsies = data.breast_cancer()
+    rows = rng.permutation(len(biopsies.t))[:200]
+    X, t = biopsies.X[rows], biopsies.t[rows]
+    X = (X - X[:100].min(axis=0)) / np.ptp(X[:100], axis=0)
+    return X[:100], t[:100], X[100:], t[100:]
+
+
+WIDTHS, LAMS = (0.4, 0.8, 1.6, 3.2, 6.4), (1e-5, 1e-4, 1e-3, 1e-2)
+
+
+def least_cost(X, t, X_val, t_val):
+    within, across = squared_gaps(X, X), squared_gaps(X_val, X)
+    costs = []
+    for width in WIDTHS:
+        K, K_val = (np.exp(-gaps / (2 * width**2)) for gaps in (within, across))
+        costs += [np.mean((K_val @ dual_weights(K, t, lam * len(t)) - t_val) ** 2) for lam in LAMS]
+    return min(costs) / 2
+
+
+my_least_cost = Question(
+    "my_least_cost",
+    2,
+    lambda study: least_cost(*study),
+    rtol=0,
+    atol=0.00011,
+    hints=[
+        "For each pair, fit the training biopsies, predict for the validation biopsies, and "
+        "find the cost. Keep the least.",
+        "`kernel_predict` fits and predicts in one call. J is half the mean squared residual, "
+        "with no penalty.",
+        "Fill in the gaps:\n"
+        "costs = []\n"
+        "for width in my_widths:\n"
+        "    for lam in my_lams:\n"
+        "        y = kernel_predict(___, ___, ___, width, lam)\n"
+        "        costs.append(___)\n"
+        "print(min(costs))",
+    ],
+)
+
+
+@my_least_cost.mistake("missing-half", "That is the mean squared residual. J is half of it.")
+def _(study):
+    return 2 * least_cost(*study)
+
+
+@my_least_cost.mistake(
+    "training-cost",
+    "That is the least cost on the training biopsies. Score the validation biopsies.",
+)
+def _(study):
+    return least_cost(*study[:2], *study[:2])
+
+
+def score_of(study, choose):
+    """`choose` picks a validation row from the (validation, training) squared distances."""
+    X, t, X_val, _ = study
+    return kernel_predict(X, t, X_val, 1.6, 1e-3)[choose(squared_gaps(X_val, X))]
+
+
+my_strangest_score = Question(
+    "my_strangest_score",
+    2,
+    lambda study: score_of(study, lambda gaps: gaps.min(axis=1).argmax()),
+    rtol=0,
+    atol=0.0011,
+    hints=[
+        "Find each validation biopsy's nearest training biopsy. Then find the validation "
+        "biopsy for which even that one is farthest.",
+        "The Gaussian kernel falls as the distance grows, so the nearest biopsy is the one "
+        "with the largest kernel. Both sets have 100 rows, so no error will warn you of a "
+        "wrong axis.",
+        "Fill in the gaps:\n"
+        "likeness = gaussian_kernel(my_X_val, my_X, 1.6)\n"
+        "to_nearest = np.max(likeness, axis=___)\n"
+        "row = ___\n"
+        "print(kernel_predict(___)[row])",
+    ],
+)
+
+
+@my_strangest_score.mistake(
+    "wrong-axis",
+    "That row number belongs to the strangest training biopsy. You need one number for "
+    "each validation biopsy.",
+)
+def _(study):
+    return score_of(study, lambda gaps: gaps.min(axis=0).argmax())
+
+
+@my_strangest_score.mistake(
+    "most-familiar",
+    "That is the score of the biopsy that is closest to a training biopsy. A large kernel "
+    "means a small distance.",
+)
+def _(study):
+    return score_of(study, lambda gaps: gaps.min(axis=1).argmin())
+
+
+work_at_degree_50 = Practice(
+    "work_at_degree_50",
+    "a",
+    options="abc",
+    reasons={
+        "a": "It is still one dot product of length 30, and then one power of a single number.",
+        "b": "The degree enters only in the last step, as the power of a single number. Nearly "
+        "all the work comes before it.",
+        "c": "That would be so if the kernel built the columns. Which lines of your function "
+        "depend on how many there are?",
+    },
+)
+
+narrow_limit = Practice(
+    "narrow_limit",
+    "c",
+    options="abc",
+    reasons={
+        "a": "Most entries do fade to 0. But how far is a sample from itself?",
+        "b": "That is the other limit. With a huge width, every distance counts as nothing.",
+        "c": "A sample is at distance 0 from itself, so its kernel is 1 at any width. All the "
+        "others fade.",
+    },
+)
+
+largest_dual_weight = Practice(
+    "largest_dual_weight",
+    "b",
+    options="abcd",
+    reasons={
+        "a": "The radius is on neither axis. Look at where the highest and lowest points lie "
+        "across the figure.",
+        "b": "Step 1 says so: each dual weight is minus the residual, divided by λN. That is "
+        "why the points lie on a line.",
+        "c": "A malignant biopsy among others like it needs hardly any weight. Look at the "
+        "horizontal axis.",
+        "d": "Those have residuals near 0. What are the dual weights in the middle of the figure?",
+    },
+)
+
+downward_bumps = Practice(
+    "downward_bumps",
+    "c",
+    options="abc",
+    reasons={
+        "a": "A ridge penalty shrinks weights toward zero, and has no liking for either sign. "
+        "These bumps would be there without it.",
+        "b": "A benign biopsy far from all others is fitted perfectly by no bump at all, since "
+        "its target is 0.",
+        "c": "Where the neighbours' bumps add up to more than a biopsy's target, its own bump "
+        "must pull the sum down.",
+    },
+)
+
+training_favourite = Practice(
+    "training_favourite",
+    "a",
+    options="abc",
+    reasons={
+        "a": "A narrow bump can meet its own target without disturbing any other, so the "
+        "training biopsies are fitted almost exactly.",
+        "b": "That is a good guess for the validation cost. The training cost rewards a model "
+        "for remembering each biopsy.",
+        "c": "A wide kernel gives the smoothest fit, which has the least freedom to meet each "
+        "target.",
+    },
+)

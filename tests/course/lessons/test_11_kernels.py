@@ -1,14 +1,28 @@
 """Other answers to the lesson's exercises, and the numbers in its prose."""
 
 import math
+from itertools import product
 
 import numpy as np
 import pytest
-from course_tools import notebook, prose, solved
+from course_tools import exercises, notebook, prose, solved
 
 import linlab
+from linlab_kit.samples import sample_for
+
+PLOT = """
+def plot_dual_weights(K, t, lam):
+    a = kernel_ridge(K, t, lam)
+    {}
+"""
+LABELS = "plt.xlabel('residual'); plt.ylabel('a')"
 
 RIGHT = {
+    "plot_dual_weights": [
+        PLOT.format(f"plt.plot(-lam * len(t) * a, a, 'x'); plt.axhline(0); {LABELS}; plt.show()"),
+        PLOT.format("s = plt.subplots()[1]; s.plot(a @ K - t, a, 'o-'); s.set(xlabel=1, ylabel=2)"),
+        PLOT.format(f"[plt.scatter(k @ a - u, b) for k, u, b in zip(K, t, a)]; {LABELS}"),
+    ],
     "polynomial_kernel": [
         "lambda A, B, p: [[(1 + sum(x * z for x, z in zip(a, b))) ** p for b in B] for a in A]",
         "lambda A, B, p: np.power(np.einsum('id,jd->ij', A, B) + 1.0, p)",
@@ -60,6 +74,12 @@ RIGHT = {
 }
 
 WRONG = {
+    "plot_dual_weights": [
+        PLOT.format("plt.scatter(K @ a - t, a)"),
+        PLOT.format(f"plt.scatter(a, K @ a - t); {LABELS}"),
+        PLOT.format(f"plt.scatter(abs(K @ a - t), a); {LABELS}"),
+        PLOT.format(f"plt.scatter(-a, a); {LABELS}"),
+    ],
     "polynomial_kernel": [
         "lambda A, B, p: np.abs(1 + A @ B.T) ** p",
         "lambda A, B, p: np.squeeze((1 + A @ B.T) ** p)",
@@ -125,6 +145,9 @@ def test_the_numbers_in_the_prose(given):
     wrong = [np.sum((y > 0.5) != t_val) for y in both]
     by_hand = linlab.polynomial_kernel(np.array([[1, 2]]), np.array([[3, -1]]), 3)
     for phrase in (
+        f"calls only {np.sum(scores[0.2] > 0.5)} of the 269 malignant, when {t_val.sum():.0f} are",
+        f"over $10^{{{math.log10(math.comb(80, 50)) // 1:.0f}}}$ columns",
+        "= ({:g}, {:g})$".format(*linlab.kernel_ridge((1 + np.eye(2)) / 2, np.eye(2)[0], 0.25)),
         f"There are {len(t) + len(t_val)} biopsies",
         f"fill {columns:,} columns",
         f"take {8 * columns**2 / 1e9:.0f} gigabytes",
@@ -149,3 +172,32 @@ def test_a_very_large_nucleus_is_called_benign(given):
     x, t = given["radius"], given["malignant"]
     assert t[x[:, 0] > 0.55].all()
     assert abs(linlab.kernel_predict(x, t, np.array([[1.1]]), 0.12, 0.003)[0]) < 0.01
+
+
+def test_the_training_cost_prefers_a_width_that_scores_most_new_biopsies_near_zero(given):
+    X, t = given["X_train"], given["t_train"]
+    widths = [0.1 * 2**k for k in range(8)]
+    best = min(widths, key=lambda s: linlab.rmse(linlab.kernel_predict(X, t, X, s, 1e-4), t))
+    assert f"would have chosen a width of {best:g}." in prose("11_kernels")
+    assert np.median(abs(linlab.kernel_predict(X, t, given["X_val"], best, 1e-4))) < 0.02
+
+
+def test_the_gaussian_kernel_is_a_dot_product_of_the_features_given():
+    x = np.array([[0.3], [-1.2]])
+    features = np.hstack([np.exp(-(x**2) / 2) * x**p / math.factorial(p) ** 0.5 for p in range(20)])
+    np.testing.assert_allclose(features @ features.T, linlab.gaussian_kernel(x, x, 1))
+
+
+@pytest.mark.parametrize("student", ["example", "ab123", "cd456"])
+def test_the_lessons_functions_answer_the_questions_on_ones_own_sample(given, student):
+    questions, names = exercises("11_kernels"), dict(given, student_id=student)
+    names["own_sample"] = lambda id: sample_for(id, questions["my_least_cost"].sample)
+    exec(next(c.source for c in notebook("11_kernels").cells if c.id == "11-own_sample"), names)
+    X, t, X_val, t_val = study = names["own_sample"](student)
+    predict, pairs = given["kernel_predict"], product(names["my_widths"], names["my_lams"])
+    least = min(np.mean((predict(X, t, X_val, *pair) - t_val) ** 2) / 2 for pair in pairs)
+    row = given["gaussian_kernel"](X_val, X, 1.6).max(axis=1).argmin()
+    assert questions["my_least_cost"](study) == pytest.approx(least)
+    assert questions["my_strangest_score"](study) == pytest.approx(
+        predict(X, t, X_val, 1.6, 0.001)[row]
+    )
