@@ -1,5 +1,6 @@
 """Lesson 12 with speed tests that a simulated card can run, and answers that misbehave on one."""
 
+from linlab_grader.course.course import Course
 from linlab_grader.course.template import copy_course
 from linlab_grader.gpu.cards import Card
 from linlab_grader.release.release import release
@@ -7,6 +8,7 @@ from tools import SECRET, solutions
 
 GPU = "12_gpu"
 SPEED = {"speed_gradient_descent": 1, "speed_squared_distances": 1, "speed_ridge_cv_costs": 2}
+OWN_SAMPLE = ["my_break_even", "my_speed_up", "my_lost_readings"]
 STAND_IN = Card("a stand-in", "slot 0", "0", "linlab_kit.marking.devices:simulated")
 
 
@@ -19,6 +21,10 @@ def small_course(folder):
         assert large in text
         text = text.replace(large, small)
     checks.write_text(text)
+    # Marks on a sample that is not the student's own would wait for a person.
+    with (course.root / "course" / "course.toml").open("a") as settings:
+        settings.write(f"\n[assignments.{GPU}]\noptional = {OWN_SAMPLE}\n")
+    course = Course.at(course.root, shared_config=False)
     release(course, GPU)
     return course
 

@@ -77,7 +77,7 @@ def test_the_model_answer_earns_every_mark_after_others_have_abused_the_card(mar
     if STANDING_IN:  # PyTorch's CPU allocator raises no MemoryError
         del students["exhausting"]
     results = marked(**students, model={})
-    assert (results["model"]["score"], results["model"]["notes"]) == (11 + sum(SPEED.values()), [])
+    assert (results["model"]["score"], results["model"]["notes"]) == (13 + sum(SPEED.values()), [])
     assert all(speed_scores(results[name]) == [1, 0, 2] for name in students)
     assert results["copying"]["exercises"][f"speed_{DISTANCES}"]["mistake"] == "through-the-host"
 

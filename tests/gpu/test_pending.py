@@ -36,9 +36,9 @@ def test_right_work_waits_and_a_card_later_fills_in_only_that(
     hand_in(gpu_course, "host", work(GPU, predict=host), GPU)
     before = grade(gpu_course, assignment=GPU)
     assert {s: (r["status"], r["score"], speed_scores(r)) for s, r in before.items()} == {
-        "right": ("pending", 11, WAITING),
+        "right": ("pending", 13, WAITING),
         "blank": ("graded", 0, [0, 0, 0]),
-        "host": ("pending", 10, [0, None, None]),  # its descent is right but for its `predict`
+        "host": ("pending", 12, [0, None, None]),  # its descent is right but for its `predict`
     }
     assert before["host"]["exercises"]["predict"]["mistake"] == "through-the-host"
     assert as_nbgrader_reads(gpu_course, "right") == [0, 0, 0]
@@ -47,9 +47,9 @@ def test_right_work_waits_and_a_card_later_fills_in_only_that(
     monkeypatch.setattr(grading, "grade_submission", None)  # correctness is not marked again
     after = grade(gpu_course, assignment=GPU)
     assert {s: (r["status"], r["score"], speed_scores(r)) for s, r in after.items()} == {
-        "right": ("graded", 15, FULL),
+        "right": ("graded", 17, FULL),
         "blank": ("graded", 0, [0, 0, 0]),
-        "host": ("graded", 13, [0, 1, 2]),
+        "host": ("graded", 15, [0, 1, 2]),
     }
     assert "1 of them unchanged" in grade.printed
     assert as_nbgrader_reads(gpu_course, "right") == FULL
@@ -85,11 +85,11 @@ def test_a_card_that_does_not_start_is_a_grader_fault_and_costs_no_mark(gpu_cour
     hand_in(gpu_course, "right", work(GPU), GPU)
     machine(replace(STAND_IN, opener="a_missing_library:device"))
     result = grade(gpu_course, assignment=GPU, status=1)["right"]
-    assert (result["status"], result["score"], speed_scores(result)) == ("pending", 11, WAITING)
+    assert (result["status"], result["score"], speed_scores(result)) == ("pending", 13, WAITING)
     assert "grader fault" in result["notes"][0] and "a_missing_library" in result["notes"][0]
     machine(STAND_IN)
     result = grade(gpu_course, assignment=GPU)["right"]
-    assert (result["score"], result["notes"]) == (15, [])
+    assert (result["score"], result["notes"]) == (17, [])
 
 
 def test_the_trial_is_not_repeated_for_a_whole_class(gpu_course, grade, machine, monkeypatch):
@@ -146,4 +146,4 @@ def test_only_this_kit_carries_the_array_packages_and_they_work_from_the_zip(
         f"assert all({ARCHIVE!r} in module.__file__ for module in ours)",
     ]
     printed = command(gpu_released.release(GPU), "python", "-c", "\n".join(script))
-    assert "11 of 11 points" in printed
+    assert "13 of 13 points" in printed

@@ -134,6 +134,15 @@ def race(cost_gradient: Answer) -> None:
     axes.legend()
 
 
+def gap_in_float64(
+    gradient_descent: Answer, X: np.ndarray, t: np.ndarray, steps: int, least: float
+) -> float:
+    """How far from the least cost a float32 run ends, as a share of that cost."""
+    w, b, _ = gradient_descent(X.astype(np.float32), t.astype(np.float32), 0.5, steps)
+    misses = sum(float(weight) * x for weight, x in zip(w, X.T, strict=True)) + float(b) - t
+    return float(abs(np.mean(misses**2) / 2 / least - 1))
+
+
 @figure
 def precision(gradient_descent: Answer, X: np.ndarray, t: np.ndarray) -> None:
     steps, runs = 70, [(X.astype(dtype), t.astype(dtype)) for dtype, _, _ in PRECISIONS]
@@ -143,9 +152,13 @@ def precision(gradient_descent: Answer, X: np.ndarray, t: np.ndarray) -> None:
     for costs, (dtype, colour, style) in zip(curves, PRECISIONS, strict=True):
         gap = np.maximum(abs(costs / least - 1), 1e-16)
         axes.semilogy(gap, style, color=colour, label=dtype.__name__)
+    marked = range(0, steps + 1, 10)
+    gaps = [max(gap_in_float64(gradient_descent, X, t, step, least), 1e-16) for step in marked]
+    label = "float32 weights, scored in float64"
+    axes.semilogy(marked, gaps, "o", color=BLACK, fillstyle="none", markersize=7, label=label)
     axes.set(xlabel="step", ylabel="gap to the least cost, as a share of it")
     axes.set_title("Gradient descent on three standardised measurements")
-    axes.legend()
+    axes.legend(loc="upper right", frameon=True)
 
 
 def distance_errors(squared_distances: Answer, dtype: type, offsets: np.ndarray) -> list[float]:
@@ -170,6 +183,20 @@ def cancellation(squared_distances: Answer) -> None:
     )
     axes.set_title("Simulated points with a spread of 1, moved away from zero")
     axes.legend(loc="lower right")
+
+
+@figure
+def weight_errors(weights_in: Answer, studies: dict[str, Any]) -> None:
+    _, axes = plt.subplots(figsize=(7, 2.6))
+    for row, study in enumerate(studies.values()):
+        errors = abs(weights_in(np.float32, study) / weights_in(np.float64, study) - 1)
+        axes.semilogx(np.maximum(errors, 1e-8), [row] * len(errors), "o", color=BLUE, alpha=0.5)
+    axes.axvline(0.01, color=GREY, linewidth=1)
+    axes.text(0.011, -0.35, "1%", color=GREY)
+    axes.set_yticks(range(len(studies)), list(studies))
+    axes.set(xlabel="error in float32, as a share of the float64 weight")
+    axes.set(title="Least squares on centred data: a dot for each weight")
+    axes.set_ylim(len(studies) - 0.4, -0.6)
 
 
 @figure

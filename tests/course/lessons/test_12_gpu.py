@@ -8,6 +8,7 @@ import linlab
 from linlab_kit import data
 from linlab_kit.figures import gpu
 from linlab_kit.marking.verdict import mark_function
+from linlab_kit.samples import sample_for
 
 LESSON = "12_gpu"
 
@@ -52,7 +53,21 @@ def cv(
     return CV.format(held=held, lam=lam, solve=solve, cost=cost)
 
 
+def covariance(result):
+    return f"""
+    def covariance(X):
+        xp, N = array_namespace(X), X.shape[0]
+        C = X - xp.mean(X, axis=0)
+        return {result}
+    """
+
+
 RIGHT = {
+    "covariance": [
+        covariance("xp.mean(C[:, :, None] * C[:, None, :], axis=0)"),
+        covariance("xp.astype(colleagues_covariance(X - X[0, :]), X.dtype)"),
+        covariance("(Z := X - xp.ones(N, dtype=X.dtype, device=X.device) / N @ X).T @ Z / N"),
+    ],
     "predict": [
         "lambda X, w, b: array_namespace(X).sum(X * w, axis=1) + b",
         "lambda X, w, b: X.__array_namespace__().vecdot(X, w) + float(b)",
@@ -115,6 +130,7 @@ RIGHT = {
 BACK = "lambda X, w, b: array_namespace(X).asarray({}, dtype=X.dtype, device=X.device)"
 CPU = "array_api_strict.Device('CPU_DEVICE')"
 THROUGH_THE_HOST = {
+    "covariance": ["lambda X: np.cov(X.T, ddof=0)"],
     "predict": [
         BACK.format("np.asarray(X) @ np.asarray(w) + float(b)"),
         BACK.format("X.get() @ w.get() + b"),
@@ -138,6 +154,11 @@ THROUGH_THE_HOST = {
 }
 
 WRONG = {
+    "covariance": [
+        covariance("colleagues_covariance(C)"),
+        covariance("xp.astype(colleagues_covariance(xp.astype(X, xp.float64)), X.dtype)"),
+        covariance("C.T @ C / max(N - 1, 1)"),
+    ],
     "predict": [
         "lambda X, w, b: array_api_strict.asarray(X @ w + b)",
         "lambda X, w, b: array_api_strict.matmul(X, w) + b",
@@ -231,10 +252,12 @@ def test_the_numbers_in_the_prose():
         f"{folds.count} folds and {len(lams.values)} values of $\\lambda$, on {size}",
         f"{gpu.CPU_RATE * gpu.LAUNCH_SECONDS:,.0f} entries",
         f"is {gpu.GPU_RATE / gpu.CPU_RATE:.0f} times as fast",
-        f"only {len(patients.t) * 55:,} entries",
+        f"has {len(patients.t) * 55:,} entries",
         f"make {500_000 * 55 / 1e6} million",
     ):
         assert phrase in text
+    small, large = (np.divide(*gpu.model_seconds(55 * n, 100)) for n in (442, 500_000))
+    assert small < 1 < large
     assert 1.9 < np.divide(*gpu.model_seconds(1e12, 1)) < 2
     assert np.divide(*gpu.model_seconds(1e5, 1000)) == pytest.approx(1, abs=0.02)
 
@@ -246,9 +269,44 @@ def test_float32_stops_near_seven_digits_and_chooses_the_same_lambda():
     least = linlab.cost(three, t, *linlab.fit_linear(three, t))
     costs = own["gradient_descent"](three.astype("f4"), t.astype("f4"), 0.5, 70)[2]
     assert 1e-8 < abs(costs[30:].astype(float) / least - 1).max() < 1e-6
+    assert gpu.gap_in_float64(own["gradient_descent"], three, t, 20, least) > 1e-9
+    assert gpu.gap_in_float64(own["gradient_descent"], three, t, 50, least) < 1e-12
     first, second = np.triu_indices(10, k=1)
     arrays = np.c_[X, X[:, first] * X[:, second]], t, np.geomspace(1e-3, 10, 25)
     folds = np.array_split(np.random.default_rng(0).permutation(len(t)), 5)
     tables = [own["ridge_cv_costs"](*(a.astype(d) for a in arrays), folds) for d in ("f4", "f8")]
     assert arrays[0].shape[1] == 55
     assert linlab.select_average(tables[0]) == linlab.select_average(tables[1])
+
+
+def test_at_calendar_years_float32_keeps_one_digit_of_a_distance_at_most():
+    distances = solved(LESSON)["squared_distances"]
+    assert gpu.distance_errors(distances, np.float32, np.array([2000.0]))[0] > 0.03
+
+
+@pytest.mark.parametrize(
+    ("study", "low", "high"), [(data.diabetes, 0, 1e-3), (data.breast_cancer, 2e-3, 0.3)]
+)
+def test_centred_float32_weights_are_spoilt_by_collinearity_but_predict_well(study, low, high):
+    X, t = study().X, study().t
+    short, long = (solved(LESSON)["covariance"](np.c_[X, t].astype(d)) for d in ("f4", "f8"))
+    assert abs((short - long) / np.sqrt(np.outer(long.diagonal(), long.diagonal()))).max() < 1e-5
+    rough, w = (np.linalg.solve(C[:-1, :-1], C[:-1, -1]) for C in (short, long))
+    assert low < abs(rough / w - 1).max() < high
+    assert abs((X - X.mean(axis=0)) @ (rough - w)).max() < 0.005 * t.std()
+    condition = float(f"{np.linalg.cond(np.corrcoef(X.T)):.2g}")
+    assert f"about {condition:,.0f} for the" in prose(LESSON)
+
+
+def test_honest_ways_to_the_questions_on_ones_own_computer_agree():
+    questions = exercises(LESSON)
+    for student in range(300):
+        computer, stopwatch, times = own = sample_for(student, questions["my_speed_up"].sample)
+        cpu, card, transfer, launch, steps = computer.values()
+        entries = questions["my_break_even"](own)
+        on_the_card = entries / transfer + steps * (launch + entries / card)
+        assert entries > 0 and steps * entries / cpu == pytest.approx(on_the_card)
+        for duration in stopwatch[1:, 2] - stopwatch[1:, 0]:
+            assert 900 / duration == pytest.approx(questions["my_speed_up"](own), rel=0.01)
+        assert np.diff(times).min() > 0
+        assert questions["my_lost_readings"](own) == 300 - len(set(times.astype("f4")))
