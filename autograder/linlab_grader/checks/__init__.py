@@ -5,7 +5,7 @@ from linlab_grader.checks.folder import lesson_file
 from linlab_grader.checks.kinds import Class, Figure, Value
 from linlab_grader.checks.lesson import Lesson
 from linlab_grader.checks.questions import Either, OwnSample, Practice, Question
-from linlab_kit.marking.arguments import Formula, Rng
+from linlab_kit.marking.arguments import Formula, OnePass, Rng
 from linlab_kit.marking.loops import MIN_ROWS
 from linlab_kit.marking.placement import Placed
 from linlab_kit.marking.workloads import Folds, Table, Targets
@@ -20,6 +20,7 @@ __all__ = [
     "Formula",
     "Inputs",
     "Lesson",
+    "OnePass",
     "OwnSample",
     "Placed",
     "Practice",

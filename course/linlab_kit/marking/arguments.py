@@ -1,13 +1,13 @@
 """Arguments that are not arrays or numbers, described as data and built just before a call."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from linlab_kit.marking.plain import record, value_record
-from linlab_kit.marking.snapshots import revived
+from linlab_kit.marking.snapshots import revived, walk
 
 
 @record
@@ -33,6 +33,22 @@ class Formula:
 
 @value_record
 @dataclass(frozen=True)
+class OnePass:
+    """An iterator over `items`, which acts like a reader that has room for only one of them."""
+
+    items: list[Any]
+
+    def iterator(self) -> Iterator[Any]:
+        """An item's arrays are filled with zeros as soon as the next item is asked for."""
+        for item in self.items:
+            yield item
+            for part in walk(item):
+                if isinstance(part, np.ndarray):
+                    part.fill(0)
+
+
+@value_record
+@dataclass(frozen=True)
 class Keywords:
     """As a case's last argument, those that are passed by name."""
 
@@ -47,6 +63,8 @@ def build(argument: Any) -> Any:
 def _made(described: Any) -> Any:
     if isinstance(described, Rng):
         return np.random.default_rng(described.seed)
+    if isinstance(described, OnePass):
+        return described.iterator()
     return described.function() if isinstance(described, Formula) else described
 
 
