@@ -43,6 +43,8 @@ def _symptom(y: np.ndarray, case: Case) -> str | None:
     spread = t.std()
     if np.ptp(y) <= 1e-9 * spread:
         return "constant-prediction"
+    if len(t_train) < 3 * X_test.shape[1] and y.std() > spread / 2:
+        return "overfitted"
     if not y.std() < 3 * spread:
         return "wild-predictions"
     if abs(y.mean()) < spread / 10 and y.std() < spread / 10:
