@@ -44,9 +44,12 @@ def check(answer: Any) -> None:
     name, work = sheet.name, _work(caller)
     with _surviving_an_interrupt(work):
         verdict = _mark(sheet, answer, work)
-        if verdict.problem and (culprit := _wrong_earlier_answer(sheet, answer, work)):
+        culprit = _wrong_earlier_answer(sheet, answer, work) if verdict.problem else None
+        most = sheet.points if culprit and not culprit.blank else verdict.score
+        session.at_most.setdefault(name, {})[session.history.cell] = most
+        if verdict.problem and culprit:
             # A hint about this answer would mislead while one that it uses is wrong.
-            hint = f"It calls `{culprit}`, which does not pass its own check yet. Start there."
+            hint = f"It calls `{culprit.sheet.name}`, which does not pass its own check yet. Start there."
             hint += " The grader counts a mistake only once."
             verdict = replace(verdict, problem=replace(verdict.problem, hint=hint, mistake=None))
         session.shown[name] = verdict
@@ -188,11 +191,11 @@ def _used_by(sheet: Sheet, answer: Any, work: Work, names: Iterable[str]) -> lis
     return [name for name in names if name in used]
 
 
-def _wrong_earlier_answer(sheet: Sheet, answer: Any, work: Work) -> str | None:
+def _wrong_earlier_answer(sheet: Sheet, answer: Any, work: Work) -> Verdict | None:
     sheets = _sheets()
     earlier = _used_by(sheet, answer, work, list(sheets)[: list(sheets).index(sheet.name)])
-    wrong = (name for name in earlier if _mark(sheets[name], work.names.get(name), work).problem)
-    return None if sheet.kind.is_secret else next(wrong, None)
+    verdicts = (_mark(sheets[name], work.names.get(name), work) for name in earlier)
+    return None if sheet.kind.is_secret else next((v for v in verdicts if v.problem), None)
 
 
 def _differs_from_its_check(verdict: Verdict) -> bool:
@@ -203,12 +206,12 @@ def _differs_from_its_check(verdict: Verdict) -> bool:
 
 
 def _may_earn_more(verdict: Verdict, wrong_earlier: list[Verdict]) -> str:
-    shown = session.shown.get(verdict.sheet.name)
-    if verdict.problem is messages.OVERWRITTEN or (shown and shown.score > verdict.score):
+    if attempted := [each.sheet.name for each in wrong_earlier if not each.blank]:
+        return f"It calls `{attempted[0]}`. The grader tries it with a correct one."
+    at_its_checks = max(session.at_most.get(verdict.sheet.name, {}).values(), default=0)
+    if verdict.problem is messages.OVERWRITTEN or at_its_checks > verdict.score:
         return (
             "It has changed since its check. If a cell further down changed it, that costs "
             "nothing: the grader marks it where its check stands."
         )
-    if attempted := [each.sheet.name for each in wrong_earlier if not each.blank]:
-        return f"It calls `{attempted[0]}`. The grader tries it with a correct one."
     return ""

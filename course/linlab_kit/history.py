@@ -17,6 +17,7 @@ class History:
 
     def __init__(self) -> None:
         self._shell: Any = None
+        self.cell = ""  # which cell is running: its id, where the editor sends that
         self._ran: list[Ran] = []
         self._running = ""  # the source of the present cell
         self._before: dict[str, Any] = {}
@@ -57,6 +58,7 @@ class History:
 
     def _cell_begins(self, cell: Any) -> None:
         self._running = _as_numbered(cell.raw_cell)
+        self.cell = getattr(cell, "cell_id", None) or cell.raw_cell
         names, notebook = _DEFINITION.findall(cell.raw_cell), self._shell.user_ns
         self._before = {name: notebook[name] for name in names if name in notebook}
 

@@ -16,6 +16,8 @@ class _Session:
     from_the_judge: Outline | None = None
     history: History = field(default_factory=History)
     shown: dict[str, Verdict] = field(default_factory=dict)  # what each `check` last said
+    # By answer, and then by the cell of each check: the most that the grader may give there.
+    at_most: dict[str, dict[str, float]] = field(default_factory=dict)
     hints_shown: dict[str, int] = field(default_factory=dict)
     failing_input: tuple[Any, ...] | None = None
     sampled: set[str] = field(default_factory=set)  # the ids for which a sample was drawn

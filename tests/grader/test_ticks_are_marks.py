@@ -27,7 +27,7 @@ NOTEBOOKS = [(LESSONS[seed % len(LESSONS)], seed) for seed in SEEDS] or [
     ("01_linear_model", 13),
     ("05_learning_rates", 30),
 ]
-SAID = re.compile(r"^[✓✗] `(\w+)` (?:passes|is not right yet): ([\d.]+) of.*\n?(.*)", re.MULTILINE)
+SAID = re.compile(r"^[✓✗] `(\w+)` (?:passes|is not right yet): ([\d.]+) of.*(?=\n?(.*))", re.M)
 SUMMED = re.compile(r"[✓✗] `(\w+)`: ([\d.]+) of")
 
 
