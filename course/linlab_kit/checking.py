@@ -49,8 +49,8 @@ def check(answer: Any) -> None:
         session.at_most.setdefault(name, {})[session.history.cell] = most
         if verdict.problem and culprit:
             # A hint about this answer would mislead while one that it uses is wrong.
-            hint = f"It calls `{culprit.sheet.name}`, which does not pass its own check yet. Start there."
-            hint += " The grader counts a mistake only once."
+            hint = f"It calls `{culprit.sheet.name}`, which does not pass its own check yet."
+            hint += " Start there. The grader counts a mistake only once."
             verdict = replace(verdict, problem=replace(verdict.problem, hint=hint, mistake=None))
         session.shown[name] = verdict
         if verdict.trial and verdict.trial.given:

@@ -11,7 +11,15 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from linlab_kit.marking.imports import is_offered
-from linlab_kit.statements import ANY_NAME, ARGUMENTS, FILES, Effects, Statement, statements_of
+from linlab_kit.statements import (
+    ANY_NAME,
+    ARGUMENTS,
+    FILES,
+    INSTANCE,
+    Effects,
+    Statement,
+    statements_of,
+)
 
 _MAX_STATEMENTS = 2000  # past this, a notebook is not analysed, and everything counts as needed
 
@@ -147,7 +155,12 @@ class Needs:
                 changed |= self._changed_in(binder.when_called)
         if ARGUMENTS in changed:
             changed |= now.reads - self._modules - self._functions
+        if INSTANCE in changed:
+            changed |= {name for name in now.reads if self._may_be_an_instance(name)}
         return changed
+
+    def _may_be_an_instance(self, name: str) -> bool:
+        return any(binder.now.reads & self._functions for binder in self._binders.get(name, []))
 
     def _changed_in(self, effects: Effects) -> set[str]:
         """A call such as `plt.show()` changes nothing that an answer reads."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 # These stand among the names, for what has no name of its own.
-ANY_NAME, FILES, ARGUMENTS = "<any name>", "<files>", "<arguments>"
+ANY_NAME, FILES, ARGUMENTS, INSTANCE = "<any name>", "<files>", "<arguments>", "<instance>"
 
 _BINDS_ANY_NAME = {"exec", "globals", "vars", "setattr", "get_ipython"}
 _FILE_WORDS = {"open", "load", "save", "savez", "loadtxt", "savetxt", "genfromtxt", "chdir"}
@@ -221,8 +221,8 @@ class _Scope(ast.NodeVisitor):
         given = {each.arg for each in parameters}
         for effects in (inner.now, inner.when_called):
             _add(self.when_called, effects, (given | inner.now.binds) - inner.declared)
-            if given & (effects.alters | effects.commands):
-                self.when_called.alters.add(ARGUMENTS)
+            for name in given & (effects.alters | effects.commands):
+                self.when_called.alters.add(INSTANCE if name == "self" else ARGUMENTS)
 
 
 def _add(total: Effects, part: Effects, local: set[str]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from linlab_kit import messages
+from linlab_kit.marking.side_effects import is_replaying
 from linlab_kit.session import session
 
 
@@ -13,7 +14,8 @@ def once_written() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        if session.judged:  # markers, and `linlab verify`, need to see the error
+        # Markers and `linlab verify` need to see the error, and a replay shows nothing.
+        if session.judged or is_replaying():
             raise
         if not isinstance(error, NotImplementedError):
             hint = "This cell uses your functions. Do their checks pass?"

@@ -15,7 +15,7 @@ from linlab_grader.sandbox.sandbox import UNCONFINED, Sandbox
 from linlab_kit.marking.plain import loads
 from linlab_kit.outline import NO_LESSON
 from linlab_kit.samples import sample_for
-from tools import edited, position
+from tools import edited, mark_of, position
 
 LABELS = "; plt.xlabel('d'); plt.ylabel('m')"
 DAYS = "np.arange(1, len(d) + 1)"
@@ -104,6 +104,9 @@ WRONG = [
     ("RunningMean", CLASS.format("pass"), 1, None),
     ("RunningMean", CLASS.format("d.sort()"), 0, None),
     ("RunningMean", "class RunningMean: pass", 0, None),
+    ("RunningMean", CLASS.format("self.count = 1"), 0, None),
+    ("excess", "excess = 100 * np.mean((delays > 5) & (delays <= 10))", 0, "factor-100-too-large"),
+    ("excess", "excess = round(np.mean((delays > 5) & (delays <= 10)), 2)", 0, "rounded"),
     ("excess", "excess = 0.35", 0, "typed-in"),
     ("excess", "d = own_sample('example')\nexcess = np.mean((d > 5) & (d <= 10))", 0, "typed-in"),
     ("excess", "excess = share_late(delays, 10) - share_late(delays)", 0, "wrong-sign"),
@@ -257,6 +260,16 @@ def test_a_mistake_costs_once_through_methods_and_values(lesson):
         assert list(lost(marks)) == [name], lost(marks)
         assert "a mistake costs once" in marks["chances"].message
     assert list(lost(chain.marks(centre="centre = ..."))) == ["centre", "chances"]
+
+
+def test_a_value_does_not_depend_on_a_model_that_only_reads_its_data(lesson):
+    chain = lesson(CHAIN, "x = np.array([1.0, 2.0, 4.0])", **SOLVED)
+    work = chain.work(
+        Model=SOLVED["Model"].replace("x.mean()", "x.max()"),
+        centre="centre = x.min()",
+        after={"check_Model": "print(Model(1.0).fit(x).predict(x))"},
+    )
+    assert "Model" not in mark_of(chain.result(work), "centre").message
 
 
 def test_a_stand_in_does_only_what_the_exercise_does(lesson):

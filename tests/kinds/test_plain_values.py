@@ -8,11 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from linlab_kit.kinds.figure import FigureKind
+from linlab_kit.marking.calling import Outcome
 from linlab_kit.marking.differences import compare
+from linlab_kit.marking.inspection import Facts
 from linlab_kit.marking.plain import dumps, loads
 from linlab_kit.marking.rules import apply_rule
-from linlab_kit.marking.sheet import Case
+from linlab_kit.marking.sheet import Case, Group, Sheet
 from linlab_kit.marking.snapshots import identical, revived, snapshot
+from linlab_kit.marking.verdict import mark
 
 LABELS = st.none() | st.integers(-9, 9) | st.text(max_size=3)
 VALUES = st.recursive(
@@ -87,6 +90,8 @@ AGES = pd.Series({"a": 1.0, "b": 2.0})
         (AGES[::-1], AGES, "rows-out-of-order"),
         (TABLE[::-1], TABLE, "rows-out-of-order"),
         (AGES[:1], AGES, "missing-row"),
+        (TABLE, TABLE.set_index("town"), "index-misplaced"),
+        (TABLE.set_index("town"), TABLE, "index-misplaced"),
         (TABLE[:2], TABLE, "wrong-number-of-rows"),
         (TABLE.assign(more=1), TABLE, "extra-column"),
         (TABLE.fillna({"age": 0}), TABLE, None),
@@ -102,6 +107,14 @@ AGES = pd.Series({"a": 1.0, "b": 2.0})
 def test_how_values_differ(value, expected, mistake):
     problem = difference(value, expected)
     assert (problem.mistake if problem else "passes") == mistake
+
+
+@given(st.lists(st.tuples(VALUES, VALUES), min_size=1, max_size=3))
+def test_any_results_to_any_cases_can_be_marked(pairs):
+    cases = [Case((), snapshot(right), 1e-6, 1e-10, "same_values", {}) for _, right in pairs]
+    sheet = Sheet("f", [], [Group("g", 1, cases, False)], {})
+    verdict = mark(sheet, [[Outcome(snapshot(value)) for value, _ in pairs]], Facts())
+    assert verdict.score == (not any(difference(*pair) for pair in pairs))
 
 
 def test_only_the_detail_quotes_a_label():
@@ -147,6 +160,7 @@ def bars():
         (curve, lambda: plt.plot(x := np.linspace(-4, 4, 30), np.tanh(x), "--"), "passes"),
         (curve, lambda: plt.plot(x := np.sort(FEW), np.tanh(x), "o-"), "passes"),
         (curve, lambda: (curve(), plt.axvline(0), plt.plot(0, 0, "*"), plt.grid()), "passes"),
+        (curve, lambda: plt.scatter(x := np.linspace(-3, 3, 99), np.tanh(x)), "passes"),
         (curve, lambda: plt.plot(FEW, np.tanh(FEW)), "unsorted-line"),
         (curve, lambda: plt.plot([-3, 3], np.tanh([-3, 3])), None),
         (curve, lambda: plt.plot(X, np.tanh(1.1 * X)), None),

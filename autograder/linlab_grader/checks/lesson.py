@@ -1,6 +1,7 @@
 """A lesson's own settings, and the loading of its checks file."""
 
 import runpy
+import traceback
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -45,10 +46,17 @@ def load_checks(path: Path) -> Checks:
     try:
         return _checks_among(list(runpy.run_path(str(path)).values()))
     except Exception as error:
-        cause = str(error) if isinstance(error, CourseError) else repr(error)
-        raise CourseError(f"{path} does not load: {cause}") from error
+        raise CourseError(f"{path} does not load: {_cause(error, path)}") from error
     finally:
         being_loaded.reset(token)
+
+
+def _cause(error: Exception, path: Path) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    where = [f"line {frame.lineno}: " for frame in frames if frame.filename == str(path)][-1:]
+    what = str(error) if isinstance(error, CourseError) else f"{type(error).__name__}: {error}"
+    advice = ". `lesson_file(NAME)` is the path of a file in the lesson's folder"
+    return "".join([*where, what, advice if isinstance(error, FileNotFoundError) else ""])
 
 
 def _checks_among(values: list[Any]) -> Checks:

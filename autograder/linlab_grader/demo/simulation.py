@@ -78,7 +78,7 @@ def with_id(notebook: bytes, student_id: str) -> bytes:
 def _answer_cells(document: dict) -> dict[str, str]:
     flagged = [(cell["metadata"].get("nbgrader", {}), cell) for cell in document["cells"]]
     texts = {f["grade_id"]: "".join(cell["source"]) for f, cell in flagged if f.get("solution")}
-    return {id: re.sub(r"\n *### (BEGIN|END) SOLUTION", "", text) for id, text in texts.items()}
+    return {id: re.sub(r"(^|\n) *### (BEGIN|END) SOLUTION", "", text) for id, text in texts.items()}
 
 
 def _attempt(

@@ -153,6 +153,8 @@ def _wrong_table(value: Any, expected: Frame, case: Case, subject: str) -> Probl
     is_numbered = _has_row_numbers(expected)
     if is_numbered and not expected.header and not isinstance(value, Frame):
         return _difference(value, expected.columns[0].values, case, subject)
+    if isinstance(value, Frame) and (problem := _index_misplaced(value, expected, subject)):
+        return problem
     if not isinstance(value, Frame) or value.ndim != expected.ndim:
         _as((), value, expected, subject)
     labels, right_labels = value.column_labels(), expected.column_labels()
@@ -175,6 +177,17 @@ def _wrong_table(value: Any, expected: Frame, case: Case, subject: str) -> Probl
         what = f"{subject} has the right rows, in another order."
         return _general(what, "Check the order that is asked for.", "rows-out-of-order")
     return problem
+
+
+def _index_misplaced(got: Frame, right: Frame, subject: str) -> Problem | None:
+    for one, other, what, hint in [
+        (got, right, "a column that should be its index", "Use `set_index`, or no `reset_index`."),
+        (right, got, "an index that should be a column", "Use `reset_index`."),
+    ]:
+        names = {level.name for level in other.index} - {None, *other.column_labels()}
+        if names.intersection(one.column_labels()):
+            return _general(f"{subject} has {what}.", hint, "index-misplaced")
+    return None
 
 
 def _has_row_numbers(table: Frame) -> bool:

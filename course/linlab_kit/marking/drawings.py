@@ -19,6 +19,7 @@ LABELS = ("x label", "y label", "title", "legend")
 MAX_POINTS = 20_000
 # Each is a share of the extent of the right figure's data.
 _SAME_POINT, _ON_THE_CURVE, _NEAR_THE_CURVE = 1e-4, 0.005, 0.05
+_DOTS_IN_A_LINE = 50
 _LEAST_COVERED = 0.8  # of a curve's width. A straight line may be drawn over any part of it
 
 
@@ -69,7 +70,8 @@ def wrong_drawing(got: Drawing, right: Drawing, case: Case) -> Problem | None:
         return Problem(f"The figure has over {MAX_POINTS} points.", "Draw it with fewer.")
     if len(got.panels) != len(right.panels):
         what = f"The figure should have data in {len(right.panels)} set(s) of axes."
-        return _problem(what, "`plt.subplots` makes several.", "wrong-number-of-panels")
+        hint = f"It has data in {len(got.panels)}. Each subplot, figure and `twinx` counts as one."
+        return _problem(what, hint, "wrong-number-of-panels")
     pairs = list(zip(got.panels, right.panels, strict=True))
     problems = (find(*pair, case) for find in (_wrong_data, _wrong_frame) for pair in pairs)
     return next(filter(None, problems), None)
@@ -85,7 +87,7 @@ def _wrong_frame(got: Panel, right: Panel, case: Case) -> Problem | None:
             what = f"The {axis} axis should have a {right_scale} scale."
             return _problem(what, f"`plt.{axis}scale` sets it.", "wrong-scale")
     for label in (label for label in right.labels if label not in got.labels):
-        hint = f"`plt.{label.replace(' ', '')}` adds one."
+        hint = f"A call of `plt.{label.replace(' ', '')}(…)` adds one."
         return _problem(f"The figure has no {label}.", hint, "missing-label")
     return None
 
@@ -173,7 +175,8 @@ def _distances(points: np.ndarray, curve: np.ndarray, beyond: bool = False) -> A
 
 def _traces(mine: Trace, wanted: Trace) -> bool:
     """Whether it is the same line, drawn through other points."""
-    if mine.style == POINTS or wanted.style != LINE or not np.ptp(mine.xy, axis=0).any():
+    is_a_line = mine.style != POINTS or len(mine.xy) >= _DOTS_IN_A_LINE
+    if not (is_a_line and wanted.style == LINE and np.ptp(mine.xy, axis=0).any()):
         return False
     if _is_straight(wanted.xy):
         return _is_straight(mine.xy) and _distances(wanted.xy, mine.xy).max() <= _ON_THE_CURVE

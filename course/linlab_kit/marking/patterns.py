@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from linlab_kit.marking.compare import WrongForm, as_numbers, close, parts_of, split_like
+from linlab_kit.marking.differences import compare
 from linlab_kit.marking.sheet import Case
 
 Test = Callable[[np.ndarray, np.ndarray, Case], bool]  # of a returned part and the right one
@@ -23,10 +24,12 @@ class Pattern:
 
 def pattern_in(results: list[tuple[Any, Case]]) -> tuple[str, str] | None:
     """The id and hint of one simple pattern that the wrong parts follow, on every case."""
+    first = next((c for value, c in results if compare(value, c.expected, c)), results[0][1])
     try:
         cases = [
             ([as_numbers(p) for p in split_like(value, c.expected)], parts_of(c.expected), c)
             for value, c in results
+            if _layout(c) == _layout(first)
         ]
     except (WrongForm, ValueError, TypeError):  # one of the two is not made of numbers
         return None
@@ -46,6 +49,11 @@ def pattern_in(results: list[tuple[Any, Case]]) -> tuple[str, str] | None:
     return None
 
 
+def _layout(case: Case) -> tuple[int, list[str]]:
+    """Only in cases that agree in this is the nth part of each result the same thing."""
+    return len(case.expected) if isinstance(case.expected, tuple) else 1, case.subjects
+
+
 def _distorted(id: str, hint: str, distort: Callable[[np.ndarray], np.ndarray]) -> Pattern:
     return Pattern(id, hint, lambda got, right, case: _is(got, distort(right), case))
 
@@ -60,6 +68,7 @@ def _factors() -> Iterator[Pattern]:
     factors: list[tuple[str, str, str, Callable[[Any, Any], Any]]] = [
         ("2", "2", two, lambda n, d: 2.0),
         ("4", "4", two, lambda n, d: 4.0),
+        ("100", "100", "Is it a share or a percentage?", lambda n, d: 100.0),
         ("n", rows, mean, lambda n, d: n),
         ("2n", f"2{rows}", f"{mean} {two}", lambda n, d: 2 * n),
         ("half-n", f"half of {rows}", f"{mean} {two}", lambda n, d: n / 2),
@@ -93,6 +102,10 @@ def _truncated(got: np.ndarray, right: np.ndarray, case: Case) -> bool:
 def _lost_a_fraction(got: np.ndarray, right: np.ndarray, case: Case) -> bool:
     """A result of nothing but zeros has too many other causes."""
     return bool(got.any() and (abs(abs(right - got) - 0.5) < 0.49).any())
+
+
+def _rounded(got: np.ndarray, right: np.ndarray, case: Case) -> bool:
+    return any(_is(got, np.round(right, digits), case) for digits in range(1, 6))
 
 
 def _reordered(axes: int, axis: int, got: np.ndarray, right: np.ndarray, case: Case) -> bool:
@@ -135,6 +148,12 @@ PATTERNS = [
         "array takes its type from what it is made like, copied from, or first filled with.",
         _truncated,
         _lost_a_fraction,
+    ),
+    Pattern(
+        "rounded",
+        "The values are right, but rounded. Keep every digit, and round only what you print.",
+        _rounded,
+        lambda got, right, case: bool(got.any()),
     ),
     *(
         Pattern(

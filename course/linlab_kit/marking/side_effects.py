@@ -47,6 +47,10 @@ def files_protected() -> Iterator[None]:
         _protecting.reset(token)
 
 
+def is_replaying() -> bool:
+    return _protecting.get()
+
+
 @cache
 def _listen() -> None:
     """Once, since an audit hook cannot be removed."""

@@ -21,7 +21,7 @@ from linlab_kit.marking.snapshots import identical
 NOT_YET = "Not written yet."
 WRONG_FORM = "wrong-form"
 TIMED_OUT = Problem(
-    "Time-out: the function ran past its time limit.", "Look for a loop that never ends."
+    "Time-out: the code ran past its time limit.", "Look for a loop that never ends."
 )
 
 
@@ -174,7 +174,7 @@ def _broken_condition(sheet: Sheet, trial: Trial) -> Problem | None:
     by_position, by_name = split_keywords(trial.case.args)
     names = [*sheet.parameters[: len(by_position)], "` or `".join(by_name)]
     if changed := [name for at, name in enumerate(names) if at in trial.outcome.changed]:
-        hint = "`-=`, `*=` and `a[i] = …` write into the caller's array. Make a new one instead."
+        hint = "`-=`, `a[i] = …` and `inplace=True` write into the caller's data. Use a `.copy()`."
         return Problem(sheet.kind.changes_an_argument.format(changed[0]), hint, "argument-changed")
     if trial.outcome.looped:
         hint = (
