@@ -74,6 +74,10 @@ class History:
         self._ran += [Ran(source, position, True) for position in range(done)]
         if isinstance(error, Exception):  # what was interrupted must not be run again
             self._ran.append(Ran(source, done, False))
+            # The grader goes on below an error, so a name that is set only there can earn marks.
+            for position, statement in list(enumerate(statements_of(source)))[done + 1 :]:
+                if all(self._shell.user_ns.get(name, ...) is ... for name in statement.now.binds):
+                    self._ran.append(Ran(source, position, False))
 
 
 def _as_numbered(source: str) -> str:

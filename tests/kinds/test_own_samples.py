@@ -1,5 +1,6 @@
 """Whose sample a student's conclusions are about, from the notebook to the gradebook."""
 
+import csv
 import shutil
 
 import pytest
@@ -51,3 +52,25 @@ def test_marks_wait_for_a_person_until_the_team_is_known(example, grade, tmp_pat
     assert "the id 'ann' is that of ann" in grade.printed
     write_ledger(course, example.name, Ledger(teams={"Team 1": ["ann", "bob"]}))
     assert scores() == {"ann": 1, "bob": 1, "cat": None, "dan": 1}
+
+
+def test_the_instructor_decides_and_the_report_shows_borrowed_answers(example, linlab, tmp_path):
+    course = Course.at(shutil.copytree(example.course.root, tmp_path / "c"), shared_config=False)
+    anns = int(sample_for("ann", example.plan.outline.sample).argmax()) + 1
+    hand_in(course, "ann", example.work("ann"), example.name)
+    hand_in(course, "bob", example.work("bob", worst_day=f"worst_day = {anns}"), example.name)
+    hand_in(course, "cat", example.work("example"), example.name)
+    linlab(course.root, "grade", "01")
+    assert "worst_day" not in linlab(course.root, "marks", "01", "--to", "marker")
+    linlab(course.root, "feedback", "01")
+    (page,) = course.root.glob("feedback/cat/*/*.html")
+    assert "A person will check that the id is yours" in page.read_text()
+    decision = "--student", "cat", "--set", "worst_day=1", "--reason", "The example will do."
+    linlab(course.root, "marks", "01", *decision)
+    linlab(course.root, "export", "01", "--out", tmp_path / "grades.csv")
+    rows = csv.DictReader((tmp_path / "grades.csv").read_text("utf-8-sig").splitlines())
+    assert [float(row["score"]) for row in rows] == [8, 7, 8]
+    linlab(course.root, "report", "01", "--out", tmp_path / "report.html")
+    alike = (tmp_path / "report.html").read_text().partition('<section id="alike">')[2]
+    assert "answers of bob that are right only for the sample of ann" in alike
+    assert "answers of ann" not in alike and "answers of cat" not in alike

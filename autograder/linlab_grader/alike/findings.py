@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from linlab_grader.alike.answers import alike_answers
 from linlab_grader.alike.class_work import read_class_work
+from linlab_grader.alike.conclusions import borrowed_conclusions
 from linlab_grader.alike.likeness import Likeness
 from linlab_grader.alike.same_files import same_files
 from linlab_grader.alike.wrong_results import same_wrong_results
@@ -35,6 +36,7 @@ def find_alike(course: Course, plan: Plan, standings: list[Standing]) -> list[Fi
         question.by_student = {s: a for s, a in question.by_student.items() if s not in repeats}
         found += alike_answers(question)
     found += same_wrong_results(distinct, work)
+    found += borrowed_conclusions(distinct)
     return _ranked(found)
 
 

@@ -29,6 +29,11 @@ class Mark:
     wrong_result: str = ""  # a digest of its numbers on the first hidden case that it failed
 
     @property
+    def is_withheld(self) -> bool:
+        """It is right for a sample that may not be the student's own, so the instructor decides."""
+        return self.score is None and bool(self.concluded)
+
+    @property
     def key(self) -> tuple[str, str]:
         return self.notebook, self.cell
 

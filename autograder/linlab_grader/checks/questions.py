@@ -122,7 +122,7 @@ class Question(Exercise):
         rtol, atol, half_within = self._tolerances
 
         def group(name: str, share: float, rule: str, rtol: float = rtol) -> Group:
-            case = Case((), right, rtol, atol, rule, mistaken, subjects=["The answer"])
+            case = Case((), right, rtol, atol, rule, mistaken)
             return self._group(name, share, case)
 
         if self.kind.several:
@@ -134,9 +134,9 @@ class Question(Exercise):
             right = right if isinstance(right, frozenset) else frozenset([right])
             return [group("the right option", 1, "no_wrong_option")]
         if half_within is None:
-            return [group("the right number", 1, "same_values")]
-        near = group("roughly right", 0.5, "same_values", half_within)
-        return [near, group("the right number", 0.5, "same_values")]
+            return [group("the right number", 1, "right_number")]
+        near = group("roughly right", 0.5, "right_number", half_within)
+        return [near, group("the right number", 0.5, "right_number")]
 
     def _group(self, name: str, share: float, case: Case) -> Group:
         return Group(name, 0 if self.optional else share * self.points, [case], False)

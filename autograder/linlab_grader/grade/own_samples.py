@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from linlab_grader.assignment.plan import Plan
 from linlab_grader.assignment.results import Result
 from linlab_grader.base.errors import Unreadable
-from linlab_grader.collect.ledger import read_ledger
+from linlab_grader.collect.teams import team_of_each
 from linlab_grader.course.course import Course
 from linlab_grader.engine.submission import sample_id_in
 from linlab_grader.notebooks.finding import find_notebooks
@@ -28,10 +28,10 @@ def doubts_about(course: Course, plan: Plan) -> dict[str, str]:
     if not plan.personal:
         return {}
     typed, roster = _typed_ids(course, plan), read_roster(course, [plan.assignment])
-    ledger, circles = read_ledger(course, plan.assignment), {s: {s} for s in typed}
-    for team in [*ledger.teams.values(), *ledger.matches.values()]:
-        for student in circles.keys() & team:
-            circles[student].update(team)
+    team_of, members = team_of_each(course, plan.assignment), defaultdict(set)
+    for student, team in team_of.items():
+        members[team].add(student)
+    circles = {student: {student} | members[team_of.get(student, "")] for student in typed}
     ids = {student: _ids_of(student, person) for student, person in roster.people.items()}
     return find_doubts(typed, ids, circles, roster.is_given)
 
@@ -78,7 +78,7 @@ def withhold(result: Result, plan: Plan, doubt: str) -> None:
         for mark in result.marks
     ]
     if held:
-        result.notes.append(f"{doubt}, so a person must mark {', '.join(held)}")
+        result.notes.append(f"{doubt}, so `linlab marks --student` must set {', '.join(held)}")
 
 
 def _typed_ids(course: Course, plan: Plan) -> dict[str, str]:

@@ -48,6 +48,7 @@ def waiting_answers(plan: Plan, teams: list[Team], out: Container[str]) -> list[
             Waiting(member.student, item, answer_code(plan.assignment, member.student, item.mark))
             for member in team
             for item in member.unmarked
+            if not item.mark.is_withheld  # markers see no ids, so they could not decide that
         ]
         # The copy that stands for the others is the one that a marker has, if any has.
         copies.sort(key=lambda copy: copy.code in out)

@@ -126,6 +126,8 @@ def _error_type(name: str) -> str:
 
 
 def _message(item: Item, shown: Shown, hidden: bool) -> str:
+    if item.mark.is_withheld:
+        return item.mark.message if item.score is None else ""
     if item.mark.score is None and not item.mark.pending:
         return ""  # its message is for the marker
     if hidden and item.mark.message:

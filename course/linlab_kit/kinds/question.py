@@ -9,7 +9,7 @@ import numpy as np
 
 from linlab_kit.kinds.kind import Function, Kind, Work
 from linlab_kit.kinds.value import Unseen
-from linlab_kit.marking.compare import Problem
+from linlab_kit.marking.compare import Problem, wrong_numbers
 from linlab_kit.marking.plain import record
 from linlab_kit.marking.rules import rule
 from linlab_kit.marking.sheet import Case
@@ -110,6 +110,13 @@ def every_right_option(value: Any, case: Case) -> Problem | None:
         what = "What you chose is right, but there is more."
         return Problem(what, mistake="option-missing", is_general=True)
     return no_wrong_option(value, case)
+
+
+@rule
+def right_number(value: Any, case: Case) -> Problem | None:
+    if wrong_numbers(value, case.expected, case, "The answer"):
+        return Problem("That is not the right number.", "Read again just what is asked for.")
+    return None
 
 
 @rule

@@ -34,8 +34,7 @@ def diagnose(sheet: Sheet, trials: list[Trial], facts: Facts) -> Problem:
     found = _known(sheet, trials, first)
     if not found and not any(trial.outcome.error for trial in trials):
         found = sheet.kind.explain([trial.outcome.value for trial in trials])
-    # One typed number could fit some pattern by chance.
-    if not (found or problem.mistake or sheet.kind.is_guessable):
+    if not (found or problem.mistake):
         found = _general(trials, first) or _from_code(sheet, facts, first)
     return replace(problem, mistake=found[0], hint=found[1]) if found else problem
 
