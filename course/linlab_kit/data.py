@@ -1,7 +1,9 @@
 """The course's real data sets. Their sources and licences are in datasets/README.md."""
 
+import io
 from dataclasses import dataclass
 from importlib.resources import files
+from typing import Any
 
 import numpy as np
 
@@ -26,12 +28,16 @@ class DataSet:
         return np.column_stack([self.column(name) for name in names])
 
 
-def _load(name: str) -> DataSet:
-    """A file has a row of names, a row of labels, and then numbers, with the target last."""
+def _text(name: str) -> str:
     file = files("linlab_kit") / "datasets" / f"{name}.csv"
     if not file.is_file():
         raise LookupError(f"A handout has only the data that its lesson uses, and not {name}.")
-    header, captions, *rows = file.read_text(encoding="utf-8").splitlines()
+    return file.read_text(encoding="utf-8")
+
+
+def _load(name: str) -> DataSet:
+    """A file has a row of names, a row of labels, and then numbers, with the target last."""
+    header, captions, *rows = _text(name).splitlines()
     values = np.loadtxt(rows, delimiter=",")
     *labels, target_label = captions.split(",")
     X, t = values[:, :-1].copy(), values[:, -1].copy()
@@ -66,3 +72,21 @@ def stack_loss() -> DataSet:
 def longley() -> DataSet:
     """The US economy, 1947 to 1962: six nearly dependent columns, and employment."""
     return _load("longley")
+
+
+def nhanes() -> Any:
+    """3,000 US adults, 2017 to 2018, as a pandas table with a row for each blood-pressure reading.
+
+    Two troubles are added here to the survey's own: more refusals, and the column `recall`.
+    """
+    import pandas as pd
+
+    people = pd.read_csv(io.StringIO(_text("nhanes")))
+    readings = people.filter(like="diastolic")
+    people = people.drop(columns=readings.columns)
+    people.loc[people.index % 50 == 0, "weight"] = 7777
+    usual = readings.where(readings > 0).mean(axis=1)
+    people["recall"] = np.select([usual >= 90, usual >= 80, usual >= 70], [1, 6, 12], 24)
+    table = people.loc[people.index.repeat(3)].reset_index(drop=True)
+    table.insert(1, "reading", np.tile([1, 2, 3], len(people)))
+    return table.assign(diastolic=readings.to_numpy().ravel())
