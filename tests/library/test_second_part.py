@@ -109,8 +109,10 @@ def test_huber_leaves_no_slope(problem, log_delta, log_outlier):
     (X, t), delta = problem, 10**log_delta
     X, t = X - X[-1], t + 10**log_outlier * (np.arange(len(t)) == 5)
     A = linlab.add_bias_column(X)
-    slopes = np.clip(linlab.predict(X, *linlab.fit_huber(X, t, delta)) - t, -delta, delta)
-    allowed = 1e-7 * delta + 1e-12 * abs(t).max()
+    w, b = linlab.fit_huber(X, t, delta)
+    slopes = np.clip(linlab.predict(X, w, b) - t, -delta, delta)
+    rounding = 1e-15 * (abs(X) @ abs(w)).max()  # of a prediction whose terms cancel
+    allowed = 1e-7 * delta + 1e-12 * abs(t).max() + rounding
     assert np.all(abs(slopes @ A) <= allowed * abs(A).sum(axis=0))
 
 
