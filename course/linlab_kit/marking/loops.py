@@ -41,7 +41,7 @@ class Tracer:
         self._namespace, self._counting = namespace, count_steps
         self._deadline = deadline  # by `time.monotonic`
         self._steps: Counter[Any] = Counter()
-        self._late: dict[FrameType, int] = {}  # the highest line that each ran after the deadline
+        self._late: set[tuple[int, int, str]] = set()  # what ran after it: depth, line and file
         self._stop_at = math.inf
         self._is_students, self._active = cache(is_students), False
 
@@ -55,8 +55,8 @@ class Tracer:
 
     def running_loop(self) -> tuple[str, int]:
         """The file and first line of the outermost loop that went on after the deadline."""
-        outermost = min(self._late, key=_depth, default=None)
-        return (outermost.f_code.co_filename, self._late[outermost]) if outermost else ("", 0)
+        _, line, file = min(self._late, default=(0, 0, ""))
+        return file, line
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -107,7 +107,7 @@ class Tracer:
         if event in ("line", "opcode") and self.overran:
             if not self._late:  # by the processor's clock, so that a busy machine changes nothing
                 self._stop_at = time.process_time() + _SECONDS_TO_FIND_THE_LOOP
-            self._late[frame] = min(frame.f_lineno, self._late.get(frame, frame.f_lineno))
+            self._late.add((_depth(frame), frame.f_lineno or 0, frame.f_code.co_filename))
             if (
                 time.process_time() > self._stop_at
                 or time.monotonic() > self._deadline + _LONGEST_WAIT
