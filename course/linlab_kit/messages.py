@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from linlab_kit.kinds.question import option_id
-from linlab_kit.marking.arguments import Formula, Rng
+from linlab_kit.marking.arguments import Formula, OnePass, Rng
 from linlab_kit.marking.compare import Problem
 from linlab_kit.marking.drawings import Drawing
 from linlab_kit.marking.frames import Frame
@@ -187,7 +187,7 @@ def _summary_line(verdict: Verdict, may_earn_more: str) -> str:
         return f"✓ `{name}`: {_points(verdict)}"
     if verdict.blank and not may_earn_more:
         return f"… `{name}`: not yet"
-    return f"✗ `{name}`: {_points(verdict)}. {may_earn_more or problem.what}"
+    return f"✗ `{name}`: {_points(verdict)}. {problem.what} {may_earn_more}".strip()
 
 
 def not_an_exercise(command: str, given: Any, names: list[str]) -> Message:
@@ -241,6 +241,8 @@ def _in_full(value: Any) -> str:
         return "\n".join(map("{}, x and y:\n{}".format, (t.style for t in traces), shown))
     if isinstance(value, frozenset | TextArray):
         value = revived(value)
+    if isinstance(value, OnePass):
+        return f"an iterator over\n{_in_full(tuple(value.items))}"
     if isinstance(value, Opaque):
         return value.kind
     return f"{value:.10g}" if isinstance(value, float) else repr(value)[: 10 * _MOST_NUMBERS]

@@ -106,7 +106,7 @@ def test_an_interrupt_takes_one_line(shown):
 
 def test_another_package_is_refused_and_still_works_outside_the_check(shown):
     refusal = "It uses `scipy`, which this lesson does not offer."
-    assert shown["foreign"].startswith("9 of 10") and refusal in shown["foreign"]
+    assert "9 of 10" in shown["foreign"] and refusal in shown["foreign"]
     assert shown["foreign"].endswith("5.0\n") and refusal in shown["foreign in a file"]
 
 
