@@ -12,7 +12,7 @@ ARRAYS = {"numpy", "array_api_compat"}
 KIT = ARRAYS | {"linlab_kit", "matplotlib", "mpl_toolkits", "cycler", "array_api_strict"}
 OPTIONAL_FOR_THE_KIT = {"IPython", "ipywidgets", "cupy", "pandas"}
 MAY_IMPORT = {
-    "lib/linlab": ARRAYS | {"linlab", "sklearn"},  # only in a hook that scikit-learn itself calls
+    "lib/linlab": ARRAYS | {"linlab", "sklearn", "scipy", "pandas"},  # the last three, late
     "course/linlab_kit": KIT | OPTIONAL_FOR_THE_KIT,
     "autograder/linlab_kernel": KIT | {"linlab_kernel", "IPython", "traitlets", "PIL", "pyseccomp"},
 }

@@ -22,7 +22,7 @@ def open_page(browser):
 
     def run(course, marker, number=1, context=context):
         page = context.new_page()
-        page.on("pageerror", errors.append)
+        page.on("pageerror", lambda error: errors.append(error))
         page.goto(
             (course.root / "marking" / LESSON / f"round-{number}" / f"{marker}.html").as_uri()
         )
@@ -117,7 +117,9 @@ def test_work_outlives_its_tab_and_moves_to_another_browser(
     path = saved(page, tmp_path)
 
     elsewhere = open_page(graded, "ana", context=browser.new_context(offline=True))
-    elsewhere.on("filechooser", id)  # Playwright takes a moment to start listening
+    elsewhere.on(
+        "filechooser", lambda chooser: None
+    )  # Playwright takes a moment to start listening
     expect(elsewhere.locator("#progress")).to_contain_text("0 marked")
     (tmp_path / "cut.json").write_bytes(path.read_bytes()[:200])
     for file in (tmp_path / "cut.json", path):

@@ -38,6 +38,7 @@ def test_repairs_that_are_settled_do_not_bury_late_work_and_guesses(
     assert all(result["notes"] for result in grade(course).values())
     linlab(course.root, "report", LESSON)
     page = BeautifulSoup((course.root / "reports" / f"{LESSON}.html").read_bytes(), "html.parser")
+    page.find(id="alike").decompose()
     for listed in (grade.printed, page.text.partition("need a person")[2]):
         assert [s for s in course.students(LESSON) if s in listed] == ["doubled", "overdue"]
         assert "renamed" not in listed
