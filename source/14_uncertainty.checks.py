@@ -111,6 +111,13 @@ def _(X, t):
     return squares(with_ones(X), t) / (len(t) - 1)
 
 
+@noise_variance.mistake(
+    "divided-by-n-minus-two", "N − 2 is right for one feature. Each further weight takes one more."
+)
+def _(X, t):
+    return squares(with_ones(X), t) / np.float64(len(t) - 2)
+
+
 @noise_variance.mistake("bias-not-counted", BIAS_NOT_COUNTED)
 def _(X, t):
     return squares(with_ones(X), t) / (len(t) - X.shape[1])

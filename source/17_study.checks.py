@@ -365,7 +365,11 @@ def _(train, table):
     return inputs(table, 0)
 
 
-@design.mistake("gaps-left", "The gaps are still there. `fillna` returns a new table: store it.")
+@design.mistake(
+    "gaps-left",
+    "The gaps are still there. `fillna` returns a new table: store it. And `np.median` of a "
+    "column with gaps is nan, where `.median()` passes over them.",
+)
 def _(train, table):
     return inputs(table, np.nan)
 

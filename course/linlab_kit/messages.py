@@ -126,8 +126,11 @@ def _of_a_question(verdict: Verdict, own_id: str) -> Message:
         return Message(WRONG, f"✗ `{sheet.name}` {state}.", [f"{problem.what} {problem.hint}"])
     if sheet.kind.is_secret:
         sample = f", on the sample of `{own_id}`" if own_id else ""
-        line = f"That is only its form. It is marked after you hand in{sample}."
-        return Message(RECORDED, f"• `{sheet.name}` is answered: {_as_chosen(answer)}.", [line])
+        lines = [
+            f"`check` does not know if that is right. It is marked after you hand in{sample}.",
+            "If you study alone, save, and run `linlab check` on this notebook in a terminal.",
+        ]
+        return Message(RECORDED, f"• `{sheet.name}` is answered: {_as_chosen(answer)}.", lines)
     chosen = sorted(answer) if isinstance(answer, frozenset) else [answer]
     reasons = [sheet.hints.get(option_id(option), "") for option in chosen]
     return Message(PASSED, f"✓ `{sheet.name}` is right.", list(filter(None, reasons)))
@@ -194,6 +197,8 @@ def not_an_exercise(command: str, given: Any, names: list[str]) -> Message:
     if callable(given):
         return Message(WRONG, "That is not an exercise of this lesson.", [", ".join(names)])
     lines = [f"Write `{command}({names[0]})`, with no brackets after the name.", OVERWRITTEN.hint]
+    if isinstance(given, str) and given in names:
+        lines = [f"Write `{command}({given})`, with no quotes."]
     return Message(WRONG, f"`{command}` needs the answer itself, by its name.", lines)
 
 

@@ -170,6 +170,7 @@ def bars():
         (fit, lambda: (plt.plot(FEW, FEW**2, "."), plt.axline((0, 1), slope=2)), "passes"),
         (fit, lambda: (plt.plot(FEW, FEW**2, "."), plt.plot(FEW, 2 * FEW + 1)), "passes"),
         (fit, lambda: (plt.plot(FEW, FEW**2, "."), plt.plot(X, 2 * X + 1.2)), None),
+        (fit, lambda: (plt.plot(FEW, FEW**2), plt.plot(X, 2 * X + 1)), "line-for-points"),
         (fit, lambda: (plt.plot(FEW[1:], FEW[1:] ** 2, "."), plt.plot(X, 2 * X + 1)), None),
         (bars, lambda: pd.Series({"a": 3, "b": -1}).plot.barh(xerr=[1, 2]), "passes"),
         (bars, lambda: plt.errorbar([0, 1], [3, -1], [1, 2], fmt="o", capsize=3), "passes"),

@@ -189,7 +189,7 @@ def curves(ridge_curve: Answer, degree: int, lam: float) -> None:
     for low, colour, dashes, name in ((-1, VERMILION, "-", "−1"), (0, BLACK, "--", "0")):
         grid = np.linspace(low, 1, 150)
         y = ridge_curve(x, t, grid, degree, lam)
-        axes.plot(grid, y, dashes, color=colour, label=f"asked about {name} to 1")
+        axes.plot(grid, y, dashes, color=colour, label=f"predicted for x from {name} to 1")
     axes.set(xlabel="input x", ylabel="target t", title=f"Degree {degree}, with λ = {lam:g}")
     whole.legend(loc="outside lower center", ncols=3)
 

@@ -1,7 +1,7 @@
 """A function that draws, judged on what its axes then hold."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Any
 
@@ -56,10 +56,10 @@ def _panel(axes: Any) -> Panel:
     # Bars that lie on their side show the same thing, so such a panel is read turned.
     order = slice(None, None, -1 if turned else 1)
     present = [*texts[order], title, any(legend.get_texts() for legend in legends)]
-    traces = [(style, _floats(xy).reshape(-1, 2)[:, order]) for style, xy in _traces(axes)]
+    traces = [replace(trace, xy=trace.xy[:, order]) for trace in _traces(axes) if len(trace.xy)]
     meshes = [each for each in axes.collections if type(each).__name__ == "QuadMesh"]
     return Panel(
-        [Trace(style, xy) for style, xy in traces if len(xy)],
+        traces,
         [_floats(image.get_array()) for image in [*axes.images, *meshes]],
         [axes.get_xscale(), axes.get_yscale()][order],
         [label for label, is_there in zip(LABELS, present, strict=True) if is_there],
@@ -74,25 +74,32 @@ def _has_horizontal_bars(axes: Any) -> bool:
     return any(getattr(each, "orientation", "") == "horizontal" for each in axes.containers)
 
 
-def _traces(axes: Any) -> Iterator[tuple[str, Any]]:
+def _trace(style: str, xy: Any, has_markers: bool = False) -> Trace:
+    return Trace(style, _floats(xy).reshape(-1, 2), has_markers)
+
+
+def _traces(axes: Any) -> Iterator[Trace]:
     from matplotlib.collections import LineCollection, PathCollection
     from matplotlib.container import BarContainer
     from matplotlib.patches import StepPatch
 
     for line in axes.lines:
-        yield POINTS if line.get_linestyle() == "None" else LINE, _in_data_units(line, axes)
+        style = POINTS if line.get_linestyle() == "None" else LINE
+        has_markers = str(line.get_marker()).strip().lower() not in ("", "none")
+        yield _trace(style, _in_data_units(line, axes), has_markers)
     for each in axes.collections:
         if isinstance(each, PathCollection):
-            yield POINTS, each.get_offsets()
+            yield _trace(POINTS, each.get_offsets())
         elif isinstance(each, LineCollection):
-            yield from ((SEGMENT, segment) for segment in each.get_segments())
+            yield from (_trace(SEGMENT, segment) for segment in each.get_segments())
     for bars in (each for each in axes.containers if isinstance(each, BarContainer)):
         share = (1, 0.5) if bars.orientation == "horizontal" else (0.5, 1)
         sizes = [(bar.get_width(), bar.get_height()) for bar in bars]
-        yield POINTS, [np.multiply(s, share) + b.xy for b, s in zip(bars, sizes, strict=True)]
+        ends = [np.multiply(size, share) + bar.xy for bar, size in zip(bars, sizes, strict=True)]
+        yield _trace(POINTS, ends)
     for steps in (each for each in axes.patches if isinstance(each, StepPatch)):
         heights, edges, _ = steps.get_data()
-        yield POINTS, np.column_stack([(edges[1:] + edges[:-1]) / 2, heights])
+        yield _trace(POINTS, np.column_stack([(edges[1:] + edges[:-1]) / 2, heights]))
 
 
 def _in_data_units(line: Any, axes: Any) -> Any:

@@ -1,7 +1,7 @@
 """What a figure shows, as plain data, and how that differs from the right figure.
 
-Only the data, the scales and the presence of labels count. A point is as good on a line as alone,
-and a curve may be drawn through any points that trace it.
+Only the data, the scales and the presence of labels count. A marked point is as good on a line as
+alone, and a curve may be drawn through any points that trace it.
 """
 
 from collections.abc import Iterator
@@ -28,10 +28,16 @@ _LEAST_COVERED = 0.8  # of a curve's width. A straight line may be drawn over an
 class Trace:
     style: str  # POINTS, LINE or SEGMENT
     xy: np.ndarray  # (n, 2)
+    has_markers: bool = False
+
+    @property
+    def shows_its_points(self) -> bool:
+        return self.style != LINE or self.has_markers or len(self.xy) <= 2
 
     def __post_init__(self) -> None:
         is_numbers = isinstance(self.xy, np.ndarray) and self.xy.dtype == float
-        if not (is_numbers and self.xy.shape[1:] == (2,) and isinstance(self.style, str)):
+        is_described = isinstance(self.style, str) and isinstance(self.has_markers, bool)
+        if not (is_numbers and self.xy.shape[1:] == (2,) and is_described):
             raise ValueError("not a trace")
 
 
@@ -125,6 +131,10 @@ def _wrong_traces(traces: list[Trace], right: Panel) -> Problem | None:
             belongs |= _distances(mine.xy, curve.xy, beyond=mine.style == LINE) <= _ON_THE_CURVE
         if not belongs.all():
             return _problem("The figure shows data that is not asked for.", hint, "extra-data")
+    shown = _pooled([mine for mine in got if mine.shows_its_points])
+    if not all(_among(trace.xy, shown).all() for trace in wanted if trace.style == POINTS):
+        hint = '`plt.scatter` draws points, and so does `plt.plot` with the format `"o"`.'
+        return _problem("The points are joined by a line, and not marked.", hint, "line-for-points")
     if any(_doubles_back(mine, trace) for mine in got for trace in wanted):
         hint = "A line joins its points in the order that they come. Sort them by x."
         return _problem("A line goes back and forth.", hint, "unsorted-line")

@@ -164,7 +164,6 @@ EQUIVALENT = {
     "plot_forest": {
         "heights = np.arange(len(errors))": "they have the same length",
         "heights = np.arange(len(names))": "they have the same length",
-        "plt.errorbar(w, heights, xerr=multiplier * errors)": "markers and joining lines are free",
         "plt.axvline(0)": "colours are free",
         "plt.yticks(heights, w)": "the names are not marked, as the exercise says",
         "plt.yticks(heights, errors)": "the names are not marked, as the exercise says",
