@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from copy import deepcopy
 from functools import cached_property
 from typing import Any
 
@@ -99,15 +100,16 @@ class Question(Exercise):
         return sheet
 
     def sheet_for(self, student_id: str) -> Sheet:
-        """Each function gets a sample of its own, since it may change it."""
-        right = self._plain(self.reference(*self._given(student_id)))
+        """Each function gets a copy of the sample, since it may change it."""
+        given = self._given(student_id)
+        right = self._plain(self.reference(*deepcopy(given)))
         self._require_possible(right)
         hints = {option_id(str(option)): reason for option, reason in self._reasons.items()}
         mistaken = {} if self.kind.options else {option_id(str(n)): n for n in self._reasons}
         for mistake in self.mistakes:
             hints[mistake.id] = mistake.hint
             with suppress(Exception):  # as with any other kind, it then names nothing
-                mistaken[mistake.id] = self._plain(mistake.function(*self._given(student_id)))
+                mistaken[mistake.id] = self._plain(mistake.function(*deepcopy(given)))
         return Sheet(
             self.name,
             [],
