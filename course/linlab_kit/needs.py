@@ -71,6 +71,7 @@ def needs_of(ran: tuple[Ran, ...]) -> "Needs":
             Line(order, source, position, statement, finished)
             for order, (source, position, finished) in enumerate(ran)
             for statement in statements_of(source)[position : position + 1]
+            if statement.node or not finished  # what ran but cannot be read is taken as it stands
         ]
     )
 

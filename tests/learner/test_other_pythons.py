@@ -6,6 +6,7 @@ ipykernel.
 
 import os
 import re
+import sys
 
 import pytest
 
@@ -18,8 +19,11 @@ LESSONS = sorted(path.name.removesuffix(".checks.py") for path in ROOT.glob("sou
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("lesson", LESSONS)
-@pytest.mark.parametrize("python", PYTHONS)
+@pytest.mark.parametrize(
+    ("python", "lesson"),
+    [(python, lesson) for python in PYTHONS for lesson in LESSONS]
+    or [(sys.executable, "03_direct_solution")],  # it has a value, which needs the folded cell
+)
 def test_a_handout_runs_untouched_and_solved(python, lesson, shipped, linlab, tmp_path):
     linlab(shipped.root, "handout", lesson, "--out", tmp_path / "a.ipynb")
     untouched = (tmp_path / "a.ipynb").read_bytes()
