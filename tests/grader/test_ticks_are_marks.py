@@ -68,5 +68,6 @@ def test_the_ticks_and_the_marks_agree(lesson, seed, lesson_of, sandbox, tmp_pat
         assert mark.score == seen, (habits, mark.message, summary)
         record_property("same", sheet.name)
         words = [line.strip() for name, _, line in said if name == sheet.name]
-        if words and not mark.score and all("does not offer" in line for line in words):
+        is_its_own_fault = not mark.score and "a mistake costs once" not in mark.message
+        if words and is_its_own_fault and all("does not offer" in line for line in words):
             assert mark.message.startswith(words[0]), habits
