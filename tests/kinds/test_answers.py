@@ -114,7 +114,7 @@ WRONG = [
     ("plot_delays", f"def plot_delays(d): plt.scatter(d, {DAYS}){LABELS}", 0, "swapped-axes"),
     ("plot_delays", f"def plot_delays(d): plt.scatter({DAYS}, d)", 0, "missing-label"),
     ("plot_delays", f"def plot_delays(d): plt.plot(d, 'o'){LABELS}", 0, None),
-    ("plot_delays", f"def plot_delays(d): plt.semilogy({DAYS}, d){LABELS}", 0, "wrong-scale"),
+    ("plot_delays", f"def plot_delays(d): plt.semilogy({DAYS}, d, 'o'){LABELS}", 0, "wrong-scale"),
     ("plot_delays", "def plot_delays(d): return d", 0, "nothing-drawn"),
     ("changed", 'changed = "a"', 0.5, "option-missing"),
     ("changed", 'changed = list("abcd")', 0, "option-b"),
